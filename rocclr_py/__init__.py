@@ -1,0 +1,1 @@
+"""Write a HIP kernel once, and run it anywhere from Python."""

@@ -1,0 +1,1 @@
+"""HIP C++ to LLVM IR, to a portable kernel form, to C."""

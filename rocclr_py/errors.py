@@ -1,0 +1,30 @@
+"""The exceptions of every layer. Each carries the code that HIP would return."""
+
+from rocclr_py.status import hipError_t
+
+
+class HipError(Exception):
+    """A failure, with its HIP status in ``code``."""
+
+    def __init__(self, code: hipError_t, message: str) -> None:
+        super().__init__(code, message)
+        self.code = code
+        self.message = message
+
+    def __str__(self) -> str:
+        return f"{self.message} ({self.code.name})"
+
+
+class CompileError(HipError):
+    """A source that does not compile. The message holds the user's file and line."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(hipError_t.hipErrorInvalidSource, message)
+        self.args = (message,)
+
+    def __str__(self) -> str:
+        return self.message
+
+
+class KernelFault(HipError):
+    """A kernel that went wrong while it ran. The device keeps it until it is reset."""
