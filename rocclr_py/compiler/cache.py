@@ -1,0 +1,155 @@
+"""The disk cache of everything that is compiled.
+
+An entry is one file: its content, then a checksum over its name and content. It appears by a
+rename, so no reader sees part of one, and two processes that build one entry both succeed.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import hashlib
+import os
+import re
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+import attrs
+
+from rocclr_py.errors import HipError
+from rocclr_py.status import hipError_t
+
+_CHECKSUM_BYTES = hashlib.sha256().digest_size
+_ENTRY_NAME = re.compile(r"[0-9a-f]{40}(\..*)?")
+
+
+@attrs.frozen
+class Usage:
+    """How much the cache holds."""
+
+    entries: int
+    bytes: int
+
+
+def directory() -> Path:
+    """The cache's folder, which may not exist yet."""
+    if chosen := os.environ.get("ROCCLR_CACHE_DIR", "").strip():
+        return Path(chosen).expanduser().absolute()
+    import platformdirs
+
+    return platformdirs.user_cache_path("rocclr_py")
+
+
+def key(*parts: str | bytes) -> str:
+    """The name of the entry that these inputs decide."""
+    digest = hashlib.sha256()
+    for part in parts:
+        data = part.encode(errors="surrogatepass") if isinstance(part, str) else part
+        digest.update(len(data).to_bytes(8, "little"))
+        digest.update(data)
+    return digest.hexdigest()[:40]
+
+
+@functools.cache
+def files_fingerprint(*paths: Path) -> str:
+    """A hash of files and of whole folders, read once per process."""
+    parts: list[str | bytes] = []
+    for path in paths:
+        for file in [path] if path.is_file() else sorted(path.rglob("*.*")):
+            if file.suffix in (".py", ".h", ".c", ".hpp", ".cl"):
+                parts += [file.name, file.read_bytes()]
+    return key(*parts)
+
+
+def load(name: str) -> bytes | None:
+    """An entry's content, or None if it is missing or damaged."""
+    found = _find(name)
+    return found[1] if found else None
+
+
+def store(name: str, content: bytes) -> Path | None:
+    """Write an entry, and return its file; None if there is no room anywhere."""
+    with contextlib.suppress(OSError):
+        return _write(directory(), name, content)
+    with contextlib.suppress(OSError):
+        return _write(Path(_overflow().name), name, content)
+    return None
+
+
+def get_bytes(name: str, build: Callable[[], bytes]) -> bytes:
+    """An entry's content, which ``build`` makes if need be."""
+    content = load(name)
+    if content is None:
+        content = build()
+        store(name, content)
+    return content
+
+
+def get_file(name: str, build: Callable[[], bytes]) -> Path:
+    """The checked file of an entry, such as ``key(...) + ".so"``. The checksum ends the file."""
+    found = _find(name)
+    path = found[0] if found else store(name, build())
+    if path is None:
+        raise HipError(
+            hipError_t.hipErrorOperatingSystem,
+            f"cannot write to the cache {directory()} or to a temporary folder; "
+            "free some space, or set ROCCLR_CACHE_DIR",
+        )
+    return path
+
+
+def usage() -> Usage:
+    sizes = []
+    for entry in _entries():
+        with contextlib.suppress(FileNotFoundError):
+            sizes.append(entry.stat().st_size)
+    return Usage(len(sizes), sum(sizes))
+
+
+def clear() -> Usage:
+    """Delete every entry, but no other file in the folder, and return what was there."""
+    before = usage()
+    for entry in _entries():
+        entry.unlink(missing_ok=True)
+    return before
+
+
+def _entries() -> list[Path]:
+    return [path for path in directory().glob("*") if _ENTRY_NAME.fullmatch(path.name)]
+
+
+@functools.cache
+def _overflow() -> tempfile.TemporaryDirectory[str]:
+    """Where this process keeps what a full or read-only cache cannot take."""
+    return tempfile.TemporaryDirectory(prefix="rocclr-cache-", ignore_cleanup_errors=True)
+
+
+def _checksum(name: str, content: bytes) -> bytes:
+    digest = hashlib.sha256(name.encode())
+    digest.update(content)
+    return digest.digest()
+
+
+def _find(name: str) -> tuple[Path, bytes] | None:
+    folders = [directory()]
+    if _overflow.cache_info().currsize:
+        folders.append(Path(_overflow().name))
+    for folder in folders:
+        with contextlib.suppress(OSError):
+            data = (folder / name).read_bytes()
+            content = data[:-_CHECKSUM_BYTES]
+            if data[-_CHECKSUM_BYTES:] == _checksum(name, content):
+                return folder / name, content
+    return None
+
+
+def _write(folder: Path, name: str, content: bytes) -> Path:
+    # Entries are loaded as code, so other users must not be able to add any.
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    partial = folder / f"{name}.{os.urandom(8).hex()}.partial"
+    try:
+        partial.write_bytes(content + _checksum(name, content))
+        return partial.replace(folder / name)
+    finally:
+        partial.unlink(missing_ok=True)
