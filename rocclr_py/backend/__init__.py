@@ -1,6 +1,16 @@
 """The public interface for backends. A backend imports nothing else of this package."""
 
-from rocclr_py.backend.commands import Command, Copy, Fill, Launch, MemoryKind, PitchedCopy
+from rocclr_py.backend.commands import (
+    Command,
+    Copy,
+    Fill,
+    Launch,
+    MemoryKind,
+    PitchedCopy,
+    PitchedFill,
+    PoolNotice,
+    Prefetch,
+)
 from rocclr_py.backend.hooks import hookimpl
 from rocclr_py.backend.interface import (
     INTERFACE_VERSION,
@@ -17,12 +27,24 @@ from rocclr_py.backend.interface import (
     Replay,
     unsupported,
 )
-from rocclr_py.compiler.code_object import CodeObject, Dim3, Signature, Source, Target
+from rocclr_py.backend.observer import Activity, Dependency, LoadedBinary, Observer
+from rocclr_py.compiler.code_object import (
+    CodeObject,
+    DataImage,
+    Dim3,
+    Parameter,
+    Signature,
+    Source,
+    Target,
+    ValueType,
+    Variable,
+)
 from rocclr_py.errors import CompileError, HipError, KernelFault
 from rocclr_py.status import hipError_t
 
 __all__ = [
     "INTERFACE_VERSION",
+    "Activity",
     "AsyncQueue",
     "Backend",
     "BackendUnavailable",
@@ -31,6 +53,8 @@ __all__ = [
     "Command",
     "CompileError",
     "Copy",
+    "DataImage",
+    "Dependency",
     "DeviceInfo",
     "Dim3",
     "ExecutionPath",
@@ -40,14 +64,22 @@ __all__ = [
     "Kernel",
     "KernelFault",
     "Launch",
+    "LoadedBinary",
     "MemoryKind",
     "Module",
+    "Observer",
+    "Parameter",
     "PitchedCopy",
+    "PitchedFill",
+    "PoolNotice",
+    "Prefetch",
     "Queue",
     "Replay",
     "Signature",
     "Source",
     "Target",
+    "ValueType",
+    "Variable",
     "hipError_t",
     "hookimpl",
     "unsupported",

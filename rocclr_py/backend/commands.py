@@ -67,6 +67,36 @@ class Fill(Command):
 
 
 @attrs.define
+class PitchedFill(Command):
+    """Fill a box of (patterns, rows, slices). The pitch is (bytes per row, bytes per slice)."""
+
+    destination: int
+    pattern: bytes
+    extent: Dim3
+    pitch: tuple[int, int]
+
+
+@attrs.define
+class Prefetch(Command):
+    """Move managed memory to a device, or to the host if ``device`` is None. Only a hint."""
+
+    address: int
+    size: int
+    device: int | None
+
+
+@attrs.define
+class PoolNotice(Command):
+    """From here on, only the first ``size`` bytes of a pool's allocation belong to the program.
+
+    A size of 0 says that the block went back to its pool.
+    """
+
+    address: int
+    size: int
+
+
+@attrs.define
 class Launch(Command):
     """Run a kernel. ``arguments`` is laid out as its signature says."""
 

@@ -15,7 +15,17 @@ from typing import ClassVar
 
 import attrs
 
-from rocclr_py.backend.commands import Command, Copy, Fill, Launch, MemoryKind, PitchedCopy
+from rocclr_py.backend.commands import (
+    Command,
+    Copy,
+    Fill,
+    Launch,
+    MemoryKind,
+    PitchedCopy,
+    PitchedFill,
+    PoolNotice,
+    Prefetch,
+)
 from rocclr_py.compiler.code_object import CodeObject, Dim3, Signature, Source, Target
 from rocclr_py.errors import HipError
 from rocclr_py.status import hipError_t
@@ -134,11 +144,18 @@ class Fence(abc.ABC):
 
     @abc.abstractmethod
     def wait(self) -> None:
-        """Block, without the GIL, until `done`. Raises if the work failed."""
+        """Block, without the GIL, until `done`. Raises if the work failed.
+
+        Where the driver can wait with a timeout, wait in slices, so that Ctrl-C gets through.
+        """
 
     @abc.abstractmethod
     def seconds_since(self, earlier: Fence) -> float:
         """Device time between two finished, timed fences of one device."""
+
+    def peek(self) -> bool:
+        """Like `done`, for the core's own bookkeeping: the program learns nothing from it."""
+        return self.done()
 
 
 class Queue(abc.ABC):
@@ -167,6 +184,20 @@ class Queue(abc.ABC):
                 self.copy(
                     Copy(destination, source, width, command.destination_kind, command.source_kind)
                 )
+
+    def fill_pitched(self, command: PitchedFill) -> None:
+        count, rows, slices = command.extent
+        row_bytes, slice_bytes = command.pitch
+        for z in range(slices):
+            for y in range(rows):
+                destination = command.destination + z * slice_bytes + y * row_bytes
+                self.fill(Fill(destination, command.pattern, count))
+
+    def prefetch(self, command: Prefetch) -> None:  # noqa: B027
+        """Act on the hint, or ignore it."""
+
+    def notice(self, command: PoolNotice) -> None:  # noqa: B027
+        """Called only if the backend sets `Backend.checks_accesses`."""
 
     def close(self) -> None:  # noqa: B027
         """Release the queue. It is idle."""
@@ -210,6 +241,13 @@ class Backend(abc.ABC):
     interface_version: ClassVar[int]
     #: ``auto`` tries backends in rising order of this, and never one that has None.
     auto_rank: ClassVar[int | None] = None
+    #: Which of HIP_VISIBLE_DEVICES and CUDA_VISIBLE_DEVICES the driver itself applies.
+    visibility_variables: ClassVar[tuple[str, ...]] = ()
+    #: Whether a forked child can open the backend afresh after its parent has used it.
+    reopens_after_fork: ClassVar[bool] = False
+    #: Set it to see all ordering and pool reuse, as a sanitizer must. The core then passes on
+    #: waits for fences that merely happen to be finished, and sends `PoolNotice` commands.
+    checks_accesses: bool = False
 
     @attrs.frozen
     class Options:
@@ -247,7 +285,11 @@ class Backend(abc.ABC):
     def build_replay(
         self, device: int, commands: Sequence[Command], dependencies: Sequence[Sequence[int]]
     ) -> Replay | None:
-        """Build a native graph of commands in a valid order; None leaves replay to the core."""
+        """Build a native graph of commands in a valid order; None leaves replay to the core.
+
+        Each command is a `Launch`, `Copy`, `PitchedCopy` or `Fill`. ``dependencies[i]`` lists the
+        earlier commands that command ``i`` waits for, each once.
+        """
         return None
 
     def free_memory(self, device: int) -> int | None:
@@ -255,11 +297,21 @@ class Backend(abc.ABC):
         return None
 
     def register(self, device: int, address: int, size: int) -> int:
-        """Pin host memory, and return the address at which devices see it."""
+        """Pin host memory, and return the address at which devices see it, or 0 if none can.
+
+        Copies name the memory by its host address, and fills by the one returned.
+        """
         raise unsupported("registering host memory")
 
     def unregister(self, device: int, address: int) -> None:
         raise unsupported("registering host memory")
+
+    def advise(self, address: int, size: int, advice: int, device: int | None) -> None:  # noqa: B027
+        """Take a ``hipMemoryAdvise`` hint on managed memory. A device of None is the host."""
+
+    def discard(self, device: int, address: int, size: int) -> bool:
+        """Give up an idle allocation's pages but keep it usable. Say whether that was done."""
+        return False
 
     def set_peer_access(self, device: int, peer: int, enabled: bool) -> None:  # noqa: B027
         """Let kernels on ``device`` reach memory of ``peer``, or stop them."""
@@ -273,6 +325,12 @@ class Backend(abc.ABC):
 
     def close_imported(self, device: int, address: int) -> None:
         raise unsupported("sharing memory between processes")
+
+    def abort(self, device: int) -> None:  # noqa: B027
+        """Stop the device's work if that is possible, so that its fences resolve, as failed.
+
+        Called before a reset or close that follows a fault or Ctrl-C.
+        """
 
     def reset(self, device: int) -> None:  # noqa: B027
         """Clear a fault. The core has released the device's queues, modules and memory."""
