@@ -26,5 +26,16 @@ class CompileError(HipError):
         return self.message
 
 
+class ConfigError(HipError, ValueError):
+    """A setting that is unknown or has a bad value. The message says where it came from."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(hipError_t.hipErrorInvalidValue, message)
+        self.args = (message,)
+
+    def __str__(self) -> str:
+        return self.message
+
+
 class KernelFault(HipError):
     """A kernel that went wrong while it ran. The device keeps it until it is reset."""

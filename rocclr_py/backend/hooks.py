@@ -16,6 +16,10 @@ def rocclr_backend() -> type[Backend]:
 
 
 @hookspec
-def rocclr_observer(backend: Backend) -> Observer | None:
-    """Return an observer for a runtime that is opening on ``backend``, or None to stay out."""
+def rocclr_observer(setting: str) -> Observer:
+    """Return an observer for a new runtime.
+
+    Called only if a setting has the plugin's name: ``ROCCLR_TRACE=file`` gives ``file`` to the
+    plugin ``trace``.
+    """
     raise NotImplementedError

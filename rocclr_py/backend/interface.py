@@ -241,8 +241,8 @@ class Backend(abc.ABC):
     interface_version: ClassVar[int]
     #: ``auto`` tries backends in rising order of this, and never one that has None.
     auto_rank: ClassVar[int | None] = None
-    #: Which of HIP_VISIBLE_DEVICES and CUDA_VISIBLE_DEVICES the driver itself applies.
-    visibility_variables: ClassVar[tuple[str, ...]] = ()
+    #: Whether `devices` already honours HIP_VISIBLE_DEVICES and CUDA_VISIBLE_DEVICES.
+    selects_visible_devices: ClassVar[bool] = False
     #: Whether a forked child can open the backend afresh after its parent has used it.
     reopens_after_fork: ClassVar[bool] = False
     #: Set it to see all ordering and pool reuse, as a sanitizer must. The core then passes on
@@ -252,6 +252,11 @@ class Backend(abc.ABC):
     @attrs.frozen
     class Options:
         """The backend's config keys: fields of type bool, int or str, each with a default."""
+
+    @classmethod
+    def may_have_gpu(cls) -> bool:
+        """A quick probe that opens no driver. ``auto`` passes over a backend that says False."""
+        return True
 
     @abc.abstractmethod
     def devices(self) -> Sequence[DeviceInfo]: ...
