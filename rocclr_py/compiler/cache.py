@@ -17,6 +17,7 @@ from pathlib import Path
 
 import attrs
 
+from rocclr_py import config
 from rocclr_py.errors import HipError
 from rocclr_py.status import hipError_t
 
@@ -34,8 +35,8 @@ class Usage:
 
 def directory() -> Path:
     """The cache's folder, which may not exist yet."""
-    if chosen := os.environ.get("ROCCLR_CACHE_DIR", "").strip():
-        return Path(chosen).expanduser().absolute()
+    if chosen := config.load().path("cache_dir"):
+        return chosen
     import platformdirs
 
     return platformdirs.user_cache_path("rocclr_py")

@@ -2,13 +2,23 @@
 
 from __future__ import annotations
 
+import os
+import re
 from collections.abc import Mapping
-from typing import Literal
+from typing import Literal, TypeVar
 
 import attrs
 
+from rocclr_py.config import nearest
+from rocclr_py.errors import HipError
+from rocclr_py.status import hipError_t
+
 Dim3 = tuple[int, int, int]
-Kind = Literal["bool", "int", "uint", "float", "pointer", "struct", "void"]
+#: Of an ``opaque`` value only the size is known.
+Kind = Literal["bool", "int", "uint", "float", "pointer", "struct", "void", "opaque"]
+
+#: In IR and in messages, the name of every header that is not the user's starts with this.
+LIBRARY_PREFIX = "<rocclr>/"
 
 
 @attrs.frozen
@@ -22,6 +32,8 @@ class Source:
     headers: Mapping[str, str] = attrs.field(factory=dict)
     #: Where ``#include "..."`` looks first; None for a source that is not a file.
     directory: str | None = None
+    #: ``headers`` holds every user file, those from disk by absolute path, so no disk is read.
+    sealed: bool = False
 
 
 @attrs.frozen
@@ -37,12 +49,14 @@ class Target:
 class ValueType:
     """A C++ type, as far as checking an argument needs it."""
 
+    #: With typedefs resolved. It tells ``__half`` from ``__hip_bfloat16``, both 2-byte floats.
     spelling: str
     kind: Kind
     size: int
     #: What a pointer points to. None where that is unknown.
     pointee: ValueType | None = None
     #: A struct's scalars and pointers as (offset, type), with arrays and nesting flattened.
+    #: A union's members overlap, and a huge struct lists only its first few thousand.
     fields: tuple[tuple[int, ValueType], ...] = ()
 
 
@@ -118,3 +132,86 @@ class CodeObject:
     ir: tuple[str, ...] = ()
     #: A driver's own binary, where a backend compiled or was given one.
     native: bytes | None = None
+    #: Symbol to the name in ``native``, where the driver's compiler mangles it otherwise.
+    native_symbols: Mapping[str, str] = attrs.field(factory=dict)
+    #: False for the result of ``-fgpu-rdc``, which can only be linked, not loaded.
+    linked: bool = True
+    #: The architectures that the user named with ``--offload-arch``.
+    offload_archs: tuple[str, ...] = ()
+    #: Of the compiler that made ``ir`` and ``data``. They mean nothing to any other.
+    fingerprint: str = ""
+
+    def find_kernel(self, name: str) -> Signature:
+        """The kernel with a symbol, a name expression, or a name that only one kernel has."""
+        return _find("kernel", name, self.kernels, self.lowered_names)
+
+    def find_variable(self, name: str) -> Variable:
+        """The variable with a symbol, a name expression, or a name that only one variable has."""
+        return _find("variable", name, self.variables, self.lowered_names)
+
+    def runs_on(self, target: Target) -> bool:
+        """False if the user asked for particular AMD architectures, and not for this one."""
+        named = {arch.partition(":")[0] for arch in self.offload_archs}
+        particular = named and all(re.fullmatch(r"gfx[0-9a-f]+", arch) for arch in named)
+        return not particular or target.arch.partition(":")[0] in named
+
+    def source_line(self, file: str, line: int) -> str | None:
+        """The text of a line that the IR's debug information names."""
+        for source in self.sources:
+            text = (
+                source.text if file == source.name else source.headers.get(os.path.normpath(file))
+            )
+            lines = text.split("\n") if text else []
+            if 0 < line <= len(lines):
+                return lines[line - 1]
+        return None
+
+
+_Named = TypeVar("_Named", Signature, Variable)
+
+
+def _find(what: str, name: str, known: Mapping[str, _Named], lowered: Mapping[str, str]) -> _Named:
+    if found := known.get(lowered.get(name, name)):
+        return found
+    wanted = _squeeze(name)
+    for expression, symbol in lowered.items():
+        if _squeeze(expression) == wanted and symbol in known:
+            return known[symbol]
+    # From the strictest reading to the loosest: as written, then in any namespace, then with any
+    # template arguments.
+    literal = re.escape(wanted)
+    for pattern in (literal, rf"(\w+::)+{literal}", rf"(\w+::)*{literal}<.*>"):
+        matches = [item for item in known.values() if re.fullmatch(pattern, _squeeze(item.name))]
+        if len(matches) == 1:
+            return matches[0]
+        if matches:
+            choices = "".join(f"\n  {_describe(item)}: {item.symbol}" for item in matches)
+            raise HipError(
+                hipError_t.hipErrorNotFound,
+                f"the {what} name {name!r} is ambiguous; give one of these symbols:{choices}",
+            )
+    raise HipError(hipError_t.hipErrorNotFound, _missing(what, name, known))
+
+
+def _missing(what: str, name: str, known: Mapping[str, _Named]) -> str:
+    names = sorted({item.name for item in known.values()})
+    if "<" in name:
+        advice = "An instance of a template exists only if it is among the name expressions."
+    elif near := nearest(name, names):
+        advice = f"Did you mean {near!r}?"
+    else:
+        listed = ", ".join(names[:10]) + (", ..." if len(names) > 10 else "")
+        advice = f"It has {listed or 'none'}. A template needs a name expression: {name}<...>."
+    return f"the program has no {what} named {name!r}. {advice}"
+
+
+def _squeeze(name: str) -> str:
+    """One spelling for ``&::scan<float, 4U>`` and ``scan<float,4>``."""
+    name = re.sub(r"\b(\d+)[uUlL]+\b", r"\1", name)
+    return "".join(name.split()).removeprefix("&").removeprefix("::")
+
+
+def _describe(item: Signature | Variable) -> str:
+    if isinstance(item, Variable):
+        return item.name
+    return f"{item.name}({', '.join(parameter.type.spelling for parameter in item.parameters)})"

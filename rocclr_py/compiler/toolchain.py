@@ -13,6 +13,7 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from rocclr_py import config
 from rocclr_py.compiler import cache
 from rocclr_py.errors import CompileError, HipError
 from rocclr_py.status import hipError_t
@@ -37,13 +38,14 @@ def wheel_directory() -> Path:
 
 
 def clang() -> list[str]:
-    """The command that starts clang: the wheel's, unless ``ROCCLR_CLANG`` names another."""
-    chosen = os.environ.get("ROCCLR_CLANG", "").strip()
+    """The command that starts clang: the wheel's, unless config names another."""
+    settings = config.load()
+    chosen = settings.value("clang")
     if not chosen:
         return [str(wheel_directory() / "zig"), "clang"]
-    found = shutil.which(os.path.expanduser(chosen))
+    found = shutil.which(str(settings.path("clang")) if os.sep in chosen else chosen)
     if found is None:
-        raise _broken(f"ROCCLR_CLANG names {chosen!r}, which is not a program")
+        raise _broken(f"the setting 'clang' (ROCCLR_CLANG) is {chosen!r}, which is not a program")
     return [os.path.abspath(found)]
 
 
@@ -56,9 +58,17 @@ def builtin_include_flags() -> list[str]:
 
 def compiler_fingerprint() -> str:
     """What tells one clang from another, found without running it."""
-    program = clang()[0]
+    program, *subcommand = clang()
     status = os.stat(program)
+    if subcommand:
+        # Leaving out the place and date lets a cache outlive a reinstall of the same wheel.
+        return f"zig {status.st_size}"
     return f"{program} {status.st_size} {status.st_mtime_ns}"
+
+
+def linker() -> list[str]:
+    """The command that starts lld."""
+    return [str(wheel_directory() / "zig"), "ld.lld", "--threads=1"]
 
 
 @functools.cache
@@ -148,9 +158,8 @@ def compile_shared_library(
             _check(run([*command, str(source.absolute()), "-o", name], folder))
         # Without the real libraries to link against, symbols bind to their oldest versions.
         libraries = map(str, system_libraries().values())
-        linker = [str(wheel_directory() / "zig"), "ld.lld", "-shared", "--threads=1"]
-        linker += ["--eh-frame-hdr", "-Bsymbolic", "-z", "noexecstack", "-z", "now"]
-        _check(run([*linker, *objects, "--as-needed", *libraries, "-o", "unit.so"], folder))
+        link = [*linker(), "-shared", "--eh-frame-hdr", "-Bsymbolic", "-znoexecstack", "-znow"]
+        _check(run([*link, *objects, "--as-needed", *libraries, "-o", "unit.so"], folder))
         return (folder / "unit.so").read_bytes()
 
 

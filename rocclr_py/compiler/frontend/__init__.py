@@ -1,0 +1,24 @@
+"""HIP C++ to LLVM IR and kernel signatures, by way of clang."""
+
+from rocclr_py.compiler.frontend.build import (
+    compile_sources,
+    describe_sources,
+    link_inputs,
+    sanitizer_ir,
+)
+from rocclr_py.compiler.frontend.options import OptionError, Options, parse_options
+from rocclr_py.compiler.frontend.sources import Unpacked, seal, source_from_file, unpack
+
+__all__ = [
+    "OptionError",
+    "Options",
+    "Unpacked",
+    "compile_sources",
+    "describe_sources",
+    "link_inputs",
+    "parse_options",
+    "sanitizer_ir",
+    "seal",
+    "source_from_file",
+    "unpack",
+]

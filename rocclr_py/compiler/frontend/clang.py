@@ -1,0 +1,180 @@
+"""Runs clang on one source, as far as IR that nothing has optimised."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import subprocess
+from collections.abc import Sequence
+from pathlib import Path
+
+import attrs
+
+from rocclr_py.compiler import toolchain
+from rocclr_py.compiler.code_object import LIBRARY_PREFIX, Source
+from rocclr_py.compiler.frontend.options import Options, parse_options
+from rocclr_py.compiler.frontend.sources import line_marker, unpack
+from rocclr_py.errors import CompileError
+
+#: The variable that holds the address of name expression N is this, then N.
+NAME_MARKER = "__rocclr_name_"
+INCLUDE_DIRECTORY = Path(__file__).parent.parent / "include"
+
+_ARCHS = {64: "gfx90a", 32: "gfx1100"}
+_LIBRARY_FOLDERS = ("libcxx/include", "libcxxabi/include")
+_LIBC_FOLDERS = ("x86_64-linux-musl", "generic-musl", "x86-linux-any", "any-linux-any")
+# The wheel's libc++ has no __config_site; zig passes these in its place.
+_LIBCPP_SETTINGS = (
+    *("ABI_VERSION=1", "ABI_NAMESPACE=__1", "HAS_THREADS=1", "HAS_MONOTONIC_CLOCK=1"),
+    *("HAS_TERMINAL=1", "HAS_MUSL_LIBC=1", "HAS_FILESYSTEM=1", "HAS_RANDOM_DEVICE=1"),
+    *("HAS_LOCALIZATION=1", "HAS_UNICODE=1", "HAS_WIDE_CHARACTERS=1", "HAS_TIME_ZONE_DATABASE=1"),
+    *("HAS_VENDOR_AVAILABILITY_ANNOTATIONS=0", "DISABLE_VISIBILITY_ANNOTATIONS"),
+    *("PSTL_BACKEND_SERIAL", "HARDENING_MODE=_LIBCPP_HARDENING_MODE_NONE"),
+    "ASSERTION_SEMANTIC_DEFAULT=_LIBCPP_ASSERTION_SEMANTIC_IGNORE",
+)
+# clang takes these attributes only on OpenCL kernels, so they travel as annotations.
+_WORK_GROUP_MACROS = (
+    'reqd_work_group_size(x,y,z)=annotate("reqd_work_group_size",int(x),int(y),int(z))',
+    'work_group_size_hint(x,y,z)=annotate("work_group_size_hint",int(x),int(y),int(z))',
+    'vec_type_hint(type)=annotate("vec_type_hint(" #type ")")',
+)
+# hipcc's runtime header brings in parts of the standard library, and hiprtc's declares no
+# fixed-width integers. Sources rely on either, so an error that points to one earns a second try.
+_REMEDIES = (
+    (r"error: .*('std'|std::)", ("-include", "rocclr/implicit_std.h")),
+    (r"error: .*redefinition.*\n.*\bu?int(8|16|32|64)_t\b", ("-D__ROCCLR_NO_STDINT",)),
+)
+
+
+def arch_for(warp_size: int) -> str:
+    """The architecture that clang is told of, whatever the device calls itself."""
+    if warp_size not in _ARCHS:
+        raise CompileError(f"the warp size must be 32 or 64, not {warp_size}")
+    return _ARCHS[warp_size]
+
+
+def emit_ir(source: Source, warp_size: int, flags: Sequence[str] = ()) -> tuple[str, str]:
+    """A sealed source's IR, and clang's warnings."""
+    flags = ["-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes", *flags]
+    result = _run(source, warp_size, flags)
+    for _ in _REMEDIES:
+        remedy = next((r for sign, r in _REMEDIES if re.search(sign, result.stderr)), None)
+        if remedy is None or remedy[-1] in flags:
+            break
+        retried = _run(source, warp_size, [*flags, *remedy])
+        if _first_error(retried) == _first_error(result):
+            break
+        result, flags = retried, [*flags, *remedy]
+    if result.returncode and source.name_expressions:
+        # An unclosed brace would otherwise be blamed on the name expressions that follow it.
+        alone = _run(attrs.evolve(source, name_expressions=()), warp_size, flags)
+        result = alone if alone.returncode else result
+    if result.returncode:
+        raise CompileError(result.stderr.rstrip())
+    return result.stdout, result.stderr
+
+
+def preprocess(source: Source, warp_size: int) -> str:
+    return _run(source, warp_size, ["-E"]).stdout
+
+
+def included_files(source: Source, warp_size: int) -> list[str]:
+    """The files on disk that a sealed source would include beyond its own headers."""
+    folders = parse_options(source.options).include_directories
+    beside = [os.path.dirname(name) for name in source.headers if os.path.isabs(name)]
+    folders = list(dict.fromkeys([*filter(None, [source.directory]), *beside, *folders]))
+    # -MG lists a missing file by the name that the source gave it, and goes on.
+    rule = _run(source, warp_size, ["-M", "-MG"]).stdout.replace("\\\n", " ")
+    names = [re.sub(r"\\(.)", r"\1", name) for name in re.findall(r"(?:\\.|\S)+", rule)]
+    ours = (str(INCLUDE_DIRECTORY), str(toolchain.wheel_directory()), "disk/", "given/")
+    missing = [name for name in names[1:] if not name.startswith(ours)]
+    return [os.path.join(folder, name) for name in missing for folder in (*folders, "/")]
+
+
+def _run(source: Source, warp_size: int, flags: Sequence[str]) -> subprocess.CompletedProcess[str]:
+    options = parse_options(source.options)
+    with toolchain.build_directory() as folder:
+        files = unpack(source, folder, _late_macros(options), _name_markers(source))
+        given, *searched = (f"-I{path.relative_to(folder)}" for path in files.include_directories)
+        # Ours come before the user's folders, one of which may hold AMD's own hip/ headers.
+        command = [*_base_command(options, warp_size), given, f"-I{INCLUDE_DIRECTORY}", *searched]
+        command += ["-include", "hip/hip_runtime.h", *flags]
+        if files.absolute_headers:
+            (folder / "overlay.json").write_text(_overlay(files.absolute_headers), "utf-8")
+            command += ["-ivfsoverlay", "overlay.json"]
+        result = toolchain.run([*command, str(files.main.relative_to(folder)), "-o", "-"], folder)
+    result.stderr = _tidy(result.stderr)
+    return result
+
+
+def _base_command(options: Options, warp_size: int) -> list[str]:
+    library = toolchain.wheel_directory() / "lib"
+    return [
+        *toolchain.clang(),
+        # The host is always this one, so that char, long double and macros never differ.
+        *("--target=x86_64-linux-musl", "-x", "hip", "--offload-device-only"),
+        *(f"--offload-arch={arch_for(warp_size)}", "-nogpuinc", "-nogpulib", "-fdeclspec"),
+        # Every unit is made linkable; linking one alone gives the usual program.
+        *("-fgpu-rdc", "-cuid=rocclr", "-fkeep-persistent-storage-variables"),
+        *("-O2", "-fno-unroll-loops", "-ffp-contract=on", "-Qunused-arguments"),
+        *("-g", "-fstandalone-debug", "-fdebug-compilation-dir=.", "-fno-color-diagnostics"),
+        f"-ffile-prefix-map={INCLUDE_DIRECTORY}/={LIBRARY_PREFIX}",
+        f"-ffile-prefix-map={library}/={LIBRARY_PREFIX}",
+        *("--system-header-prefix=hip/", "--system-header-prefix=rocclr/", "-nostdinc++"),
+        *(f"-isystem{library / folder}" for folder in _LIBRARY_FOLDERS),
+        *toolchain.builtin_include_flags(),
+        *(f"-idirafter{library / 'libc' / 'include' / folder}" for folder in _LIBC_FOLDERS),
+        *(f"-D_LIBCPP_{setting}" for setting in _LIBCPP_SETTINGS),
+        *(f"-D{macro}" for macro in _WORK_GROUP_MACROS),
+        f"-D__AMDGCN_WAVEFRONT_SIZE__={warp_size}",
+        f"-std={options.standard}",
+        *filter(_configures_library, options.defines),
+        *options.flags,
+    ]
+
+
+def _configures_library(define: str) -> bool:
+    return define[2:].startswith(("_", "HIP_"))
+
+
+def _late_macros(options: Options) -> str:
+    """The user's own macros. They follow our header, which -DN=4 or -DT=float would break."""
+    lines = []
+    for define in options.defines:
+        name, equals, value = define[2:].partition("=")
+        if not _configures_library(define):
+            lines.append(f"#undef {name.partition('(')[0]}\n")
+            if define.startswith("-D"):
+                lines.append(f"#define {name} {value if equals else 1}\n\n")
+    return "".join(lines)
+
+
+def _name_markers(source: Source) -> str:
+    lines = []
+    for index, expression in enumerate(source.name_expressions):
+        # A cast chooses among overloads, and gives a pointer already.
+        is_pointer = expression.lstrip().startswith(("&", "(", "static_cast"))
+        lines += [
+            f'extern "C" {{ __attribute__((device)) auto* {NAME_MARKER}{index} =\n',
+            line_marker("<name expression>"),
+            f"{'' if is_pointer else '&'}{expression};\n}}\n",
+        ]
+    return "".join(lines)
+
+
+def _overlay(files: dict[str, Path]) -> str:
+    """Makes an include by absolute path find the sealed copy."""
+    roots = [{"type": "file", "name": n, "external-contents": str(p)} for n, p in files.items()]
+    return json.dumps({"version": 0, "roots": roots}, ensure_ascii=False)
+
+
+def _tidy(log: str) -> str:
+    for folder in (INCLUDE_DIRECTORY, toolchain.wheel_directory() / "lib"):
+        log = log.replace(f"{folder}/", LIBRARY_PREFIX)
+    log = re.sub(r"(?m)^In file included from <built-in>.*\n", "", log)
+    return re.sub(r" generated when compiling for gfx\w+\.", " generated.", log)
+
+
+def _first_error(result: subprocess.CompletedProcess[str]) -> str:
+    return next(iter(re.findall(r".*error: ", result.stderr)), "")

@@ -1,0 +1,189 @@
+"""Reads names and C++ types from the debug information of one unit's IR."""
+
+from __future__ import annotations
+
+import itertools
+import re
+from collections.abc import Iterator
+
+from rocclr_py.compiler.code_object import Kind, ValueType
+
+#: A struct with a huge array in it lists only this many scalars.
+MAX_FIELDS = 4096
+
+Node = dict[str, str]
+
+_DEFINITION = re.compile(r"^(!\d+) = (?:distinct )?!(\w*)[({](.*)[)}]$", re.MULTILINE)
+_FIELD = re.compile(r'(\w+): ("[^"]*"|[^,]*)')
+_KINDS: dict[str, Kind] = {
+    "DW_ATE_boolean": "bool",
+    "DW_ATE_float": "float",
+    "DW_ATE_signed": "int",
+    "DW_ATE_signed_char": "int",
+    "DW_ATE_unsigned": "uint",
+    "DW_ATE_unsigned_char": "uint",
+    "DW_ATE_UTF": "uint",
+}
+_TRANSPARENT = {f"DW_TAG_{tag}" for tag in ("typedef", "template_alias")} | {
+    f"DW_TAG_{qualifier}_type" for qualifier in ("const", "volatile", "restrict", "atomic")
+}
+_POINTERS = {
+    "DW_TAG_pointer_type": "*",
+    "DW_TAG_reference_type": "&",
+    "DW_TAG_rvalue_reference_type": "&&",
+}
+#: Classes that are numbers to their users.
+_SHORT_FLOATS = {"__half", "__hip_bfloat16", "hip_bfloat16"}
+_VECTOR = re.compile(r"HIP_vector_type<(unsigned |signed )?(long long|\w+), (\d)U?>")
+_VOID = ValueType("void", "void", 0)
+
+
+def unescape(text: str) -> str:
+    """The text of an IR string or quoted name."""
+    data = re.sub(
+        rb"\\(\\|[0-9A-Fa-f]{2})",
+        lambda match: match[1] if match[1] == b"\\" else bytes.fromhex(match[1].decode()),
+        text.strip('"').encode(),
+    )
+    return data.decode(errors="replace")
+
+
+class DebugInfo:
+    """The metadata of a module. Nodes are named as in the text, such as ``!12``."""
+
+    def __init__(self, ir: str) -> None:
+        self._bodies = {match[1]: (match[2], match[3]) for match in _DEFINITION.finditer(ir)}
+        self._nodes: dict[str, Node] = {}
+        self._types: dict[tuple[str | None, bool], ValueType] = {}
+
+    def node(self, reference: str | None) -> Node:
+        """A node's fields, and its class under ``""``; empty for null."""
+        if reference not in self._bodies:
+            return {}
+        if reference not in self._nodes:
+            kind, body = self._bodies[reference]
+            fields = {k: unescape(v) if v[:1] == '"' else v for k, v in _FIELD.findall(body)}
+            self._nodes[reference] = fields | {"": kind}
+        return self._nodes[reference]
+
+    def items(self, reference: str | None) -> list[str]:
+        """The members of a list node."""
+        body = self._bodies[reference][1] if reference in self._bodies else ""
+        return body.split(", ") if body else []
+
+    def file(self, node: Node) -> str:
+        return self.node(node.get("file")).get("filename", "")
+
+    def place(self, node: Node) -> str:
+        return f"{self.file(node)}:{node.get('line', 0)}"
+
+    def qualified_name(self, node: Node) -> str:
+        """A name with its namespaces and classes, but without anonymous ones."""
+        node = self.node(node.get("declaration")) or node
+        names = []
+        while node and node[""] not in ("DIFile", "DICompileUnit"):
+            if node.get("exportSymbols") != "true":
+                names.append(node.get("name", ""))
+            node = self.node(node.get("scope"))
+        name = "::".join(filter(None, reversed(names)))
+        return _VECTOR.sub(_vector_name, name)
+
+    def is_const(self, reference: str | None) -> bool:
+        node = self.node(reference)
+        if node.get("tag") in _TRANSPARENT or node.get("tag") == "DW_TAG_array_type":
+            return node["tag"] == "DW_TAG_const_type" or self.is_const(node.get("baseType"))
+        return False
+
+    def value_type(self, reference: str | None, follow_pointers: bool = True) -> ValueType:
+        if (reference, follow_pointers) not in self._types:
+            self._types[reference, follow_pointers] = self._read_type(reference, follow_pointers)
+        return self._types[reference, follow_pointers]
+
+    def _read_type(self, reference: str | None, follow_pointers: bool) -> ValueType:
+        node = self._resolve(reference)
+        if not node:
+            return _VOID
+        tag, size = node.get("tag"), int(node.get("size", 0)) // 8
+        spelling = self._spelling(reference)
+        if tag in _POINTERS:
+            pointee = self._pointee(node.get("baseType")) if follow_pointers else None
+            return ValueType(spelling, "pointer", size, pointee)
+        if tag == "DW_TAG_enumeration_type":
+            base = self.value_type(node.get("baseType"))
+            return ValueType(spelling, "int" if base is _VOID else base.kind, size)
+        if node.get("encoding") in _KINDS:
+            return ValueType(spelling, _KINDS[node["encoding"]], size)
+        if node.get("name") in _SHORT_FLOATS and size == 2:
+            return ValueType(spelling, "float", size)
+        if node[""] == "DICompositeType":
+            fields = tuple(itertools.islice(self._fields(node), MAX_FIELDS))
+            return ValueType(spelling, "struct", size, fields=fields)
+        return ValueType(spelling, "opaque", size)
+
+    def _resolve(self, reference: str | None) -> Node:
+        node = self.node(reference)
+        while node.get("tag") in _TRANSPARENT:
+            node = self.node(node.get("baseType"))
+        return node
+
+    def _pointee(self, reference: str | None) -> ValueType | None:
+        node = self._resolve(reference)
+        if node.get("tag") == "DW_TAG_array_type" and "DIFlagVector" not in node.get("flags", ""):
+            # A pointer to rows of floats takes an array of floats.
+            return self._pointee(node.get("baseType"))
+        if node.get("") == "DISubroutineType" or "DIFlagFwdDecl" in node.get("flags", ""):
+            return None
+        return self.value_type(reference)
+
+    def _fields(self, node: Node) -> Iterator[tuple[int, ValueType]]:
+        elements = [self.node(item) for item in self.items(node.get("elements"))]
+        if node["tag"] == "DW_TAG_array_type":
+            element = self.value_type(node.get("baseType"), follow_pointers=False)
+            if not element.size or not _scalars(element):
+                return
+            count = int(node.get("size", 0)) // 8 // element.size
+            if "DIFlagVector" in node.get("flags", ""):
+                count = int(elements[0]["count"])
+            for index in range(count):
+                yield from _scalars(element, index * element.size)
+        for member in elements:
+            flags = member.get("flags", "")
+            # Bit-fields are left out like padding, since any integer may carry their bits.
+            if member.get("tag") in ("DW_TAG_member", "DW_TAG_inheritance") and not re.search(
+                "StaticMember|BitField|Virtual", flags
+            ):
+                field = self.value_type(member.get("baseType"), follow_pointers=False)
+                yield from _scalars(field, int(member.get("offset", 0)) // 8)
+
+    def _spelling(self, reference: str | None) -> str:
+        node = self._resolve(reference)
+        tag = node.get("tag")
+        if tag in _POINTERS:
+            const = "const " if self.is_const(node.get("baseType")) else ""
+            target = self._spelling(node.get("baseType"))
+            target = f"{target} {const.strip()}" if const and target[-1] == "*" else const + target
+            return target + _POINTERS[tag]
+        if tag == "DW_TAG_array_type":
+            counts = (self.node(item).get("count", "") for item in self.items(node.get("elements")))
+            return self._spelling(node.get("baseType")) + "".join(f"[{n}]" for n in counts)
+        if node.get("") == "DISubroutineType":
+            return "function"
+        if node and "name" not in node:
+            return self._typedef_name(reference) or "unnamed struct"
+        return self.qualified_name(node) or "void"
+
+    def _typedef_name(self, reference: str | None) -> str | None:
+        node = self.node(reference)
+        if node.get("tag") not in _TRANSPARENT:
+            return None
+        return self._typedef_name(node.get("baseType")) or node.get("name")
+
+
+def _scalars(type: ValueType, offset: int = 0) -> list[tuple[int, ValueType]]:
+    if type.kind == "struct":
+        return [(offset + start, field) for start, field in type.fields]
+    return [] if type.kind == "opaque" else [(offset, type)]
+
+
+def _vector_name(match: re.Match[str]) -> str:
+    return ("u" if match[1] == "unsigned " else "") + match[2].replace(" ", "") + match[3]

@@ -1,0 +1,101 @@
+"""Links units into one module, and optimises it: fully, or just enough for the sanitizer."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from rocclr_py.compiler import toolchain
+from rocclr_py.compiler.frontend.clang import arch_for
+from rocclr_py.compiler.frontend.unit import Unit
+from rocclr_py.errors import CompileError
+
+_UNCHANGED = ("-O2", "-Xclang", "-disable-llvm-passes")
+# Loops stay whole and scalar, because the later stages vectorise across threads. Computing a
+# loop's exit value in closed form would bring in integers wider than the source has.
+_OPTIMISED = (
+    *("-O2", "-fno-unroll-loops", "-fno-vectorize", "-fno-slp-vectorize"),
+    *("-mllvm", "-replexitval=never", "-mllvm", "-amdgpu-internalize-symbols"),
+)
+# None of these passes removes, merges or moves an access to anything but a promoted local.
+_SANITIZER_PASSES = (
+    "function(sroa<preserve-cfg>),always-inline,globaldce,function(lower-expect,"
+    "sroa<preserve-cfg>,lower-constant-intrinsics,infer-address-spaces,sroa<preserve-cfg>)"
+)
+_ALLOCAS = re.compile(r"(?:^  %[\w.]+ = alloca .*\n)+", re.MULTILINE)
+_KEEP = "@__rocclr_keep_in_memory"
+
+
+def resolve_clashes(units: Sequence[Unit]) -> None:
+    """Refuse a symbol that is defined twice, and rename static ones that share a name."""
+    owners: dict[str, Unit] = {}
+    for unit in units:
+        for symbol in sorted(unit.strong_definitions()):
+            if (first := owners.setdefault(symbol, unit)) is not unit:
+                node = unit.debug_node(symbol)
+                raise CompileError(
+                    f"{unit.debug.place(node)}: error: {unit.debug.qualified_name(node)!r} is "
+                    f"already defined at {first.debug.place(first.debug_node(symbol))}"
+                )
+    taken = {s for unit in units for s in (*unit.functions, *unit.globals) if s not in unit.local}
+    for index, unit in enumerate(units):
+        local = set(unit.local)
+        if clashes := local & taken:
+            unit.rename(clashes, f".unit{index}")
+        taken |= local
+
+
+def optimise(texts: Sequence[str], warp_size: int) -> str:
+    with toolchain.build_directory() as folder:
+        return _link(texts, warp_size, [*_OPTIMISED, "-S"], folder).read_text("utf-8")
+
+
+def to_bitcode(texts: Sequence[str], warp_size: int) -> bytes:
+    with toolchain.build_directory() as folder:
+        return _link(texts, warp_size, [*_UNCHANGED, "-c"], folder).read_bytes()
+
+
+def simplify_for_sanitizer(texts: Sequence[str], warp_size: int) -> str:
+    # SROA would turn a local array into registers and drop an access past its end. Passing it to
+    # an unknown function stops that.
+    declaration = f"declare void {_KEEP}(ptr addrspace(5)) nounwind\n"
+    pinned = [_ALLOCAS.sub(_pin_arrays, text) + declaration for text in texts]
+    with toolchain.build_directory() as folder:
+        linked = _link(pinned, warp_size, [*_UNCHANGED, "-c"], folder)
+        # clang cannot run a chosen list of passes, but lld can.
+        command = [*toolchain.linker(), "-shared", "--unresolved-symbols=ignore-all"]
+        command += ["--lto-emit-llvm", f"--lto-newpm-passes={_SANITIZER_PASSES}"]
+        _run([*command, linked.name, "-o", "simple.bc"], folder)
+        _run([*_clang(warp_size), *_UNCHANGED, "-S", "simple.bc", "-o", "simple.ll"], folder)
+        text = (folder / "simple.ll").read_text("utf-8")
+    return "".join(line for line in text.splitlines(keepends=True) if _KEEP not in line)
+
+
+def _pin_arrays(allocas: re.Match[str]) -> str:
+    arrays = re.findall(r"(%[\w.]+) = alloca \[", allocas[0])
+    return allocas[0] + "".join(f"  call void {_KEEP}(ptr addrspace(5) {a})\n" for a in arrays)
+
+
+def _clang(warp_size: int) -> list[str]:
+    target = ["--target=amdgcn-amd-amdhsa", f"-mcpu={arch_for(warp_size)}", "-nogpulib"]
+    return [*toolchain.clang(), *target, "-Qunused-arguments", "-emit-llvm", "-x", "ir"]
+
+
+def _link(texts: Sequence[str], warp_size: int, flags: Sequence[str], folder: Path) -> Path:
+    command = [*_clang(warp_size), *flags]
+    for index, text in enumerate(texts):
+        (folder / f"{index}.ll").write_text(text, "utf-8")
+        if index:
+            _run(
+                [*_clang(warp_size), *_UNCHANGED, "-c", f"{index}.ll", "-o", f"{index}.bc"], folder
+            )
+            command += ["-Xclang", "-mlink-bitcode-file", "-Xclang", f"{index}.bc"]
+    _run([*command, "0.ll", "-o", "linked"], folder)
+    return folder / "linked"
+
+
+def _run(command: Sequence[str], folder: Path) -> None:
+    result = toolchain.run(command, folder)
+    if result.returncode:
+        raise CompileError(result.stderr.rstrip())
