@@ -1,0 +1,243 @@
+"""Finds plugins through entry points, and opens the backend that config asks for.
+
+Each plugin has a pluggy manager of its own and is imported on first use, so that one that is
+broken, slow or unwanted costs the others nothing.
+"""
+
+from __future__ import annotations
+
+import functools
+import inspect
+import warnings
+from collections.abc import Mapping, Sequence
+from importlib import metadata
+from typing import Any
+
+import attrs
+import pluggy
+
+from rocclr_py import config
+from rocclr_py.backend import INTERFACE_VERSION, Backend, BackendUnavailable, hooks
+from rocclr_py.config import Config, Setting
+from rocclr_py.errors import ConfigError, HipError
+
+GROUP = "rocclr_py"
+AUTO = "auto"
+#: ``auto`` takes a backend that ranks below this only if it has a GPU.
+LAST_RESORT_RANK = 100
+
+_OWN_DISTRIBUTION = "rocclr_py"
+
+
+@attrs.frozen
+class Loaded:
+    """What importing a plugin gave."""
+
+    hooks: pluggy.HookRelay | None = None
+    backend: type[Backend] | None = None
+    #: Why the plugin cannot be used.
+    problem: str | None = None
+
+
+class Plugin:
+    """One entry point."""
+
+    def __init__(self, entry: metadata.EntryPoint) -> None:
+        self.name = config.normalise(entry.name)
+        self.entry = entry
+        self.duplicate_of: Plugin | None = None
+
+    @functools.cached_property
+    def distribution(self) -> str:
+        return self.entry.dist.name if self.entry.dist else self.entry.module
+
+    @functools.cached_property
+    def loaded(self) -> Loaded:
+        if self.duplicate_of is not None:
+            owner = self.duplicate_of.distribution
+            return Loaded(problem=f"it is a duplicate: {owner} already provides '{self.name}'")
+        if self.name == AUTO or self.name in config.GENERAL_KEYS:
+            return Loaded(problem=f"the name '{self.name}' is reserved")
+        try:
+            manager = pluggy.PluginManager(GROUP)
+            manager.add_hookspecs(hooks)
+            manager.register(self.entry.load(), self.name)
+            manager.check_pending()
+            backend = next(iter(manager.hook.rocclr_backend()), None)
+        except (Exception, SystemExit) as error:
+            return Loaded(problem=f"it failed to load: {type(error).__name__}: {error}")
+        if backend is None and not manager.hook.rocclr_observer.get_hookimpls():
+            return Loaded(problem="it offers neither a backend nor an observer")
+        problem = None if backend is None else self._check(backend)
+        return Loaded(problem=problem) if problem else Loaded(manager.hook, backend)
+
+    def _check(self, backend: Any) -> str | None:
+        if not (inspect.isclass(backend) and issubclass(backend, Backend)):
+            return f"its rocclr_backend hook returned {backend!r}, not a subclass of Backend"
+        version = getattr(backend, "interface_version", None)
+        if version != INTERFACE_VERSION:
+            return (
+                f"it is written for interface version {version}, "
+                f"and this release has version {INTERFACE_VERSION}"
+            )
+        name = getattr(backend, "name", None)
+        if not isinstance(name, str) or config.normalise(name) != self.name:
+            return f"its entry point is named '{self.name}', but its backend {name!r}"
+        if inspect.isabstract(backend):
+            return f"its backend lacks {', '.join(sorted(backend.__abstractmethods__))}"
+        if not isinstance(backend.auto_rank, int | None):
+            return f"its auto_rank is {backend.auto_rank!r}, not a number or None"
+        if not attrs.has(backend.Options):
+            return "its Options is not an attrs class"
+        return None
+
+
+@attrs.frozen
+class Choice:
+    """A backend, and the options with which to open it."""
+
+    name: str
+    backend: type[Backend]
+    options: Any
+    #: The options that were set, rather than left at their defaults.
+    settings: Mapping[str, Setting]
+
+    def open(self) -> Backend:
+        try:
+            return self.backend(self.options)  # type: ignore[call-arg]
+        except BackendUnavailable as error:
+            message, broken = error.message, error.broken
+            cause: Exception = error
+        except ConfigError:
+            raise
+        except Exception as error:
+            message, broken, cause = f"{type(error).__name__}: {error}", True, error
+        raise BackendUnavailable(
+            f"the {self.name} backend is unavailable: {message}", broken
+        ) from cause
+
+
+@functools.cache
+def plugins() -> Sequence[Plugin]:
+    """All entry points, not yet imported. Of two with one name, ours wins, or else the first."""
+    found = [Plugin(entry) for entry in metadata.entry_points(group=GROUP)]
+    rivals: dict[str, list[Plugin]] = {}
+    for plugin in found:
+        rivals.setdefault(plugin.name, []).append(plugin)
+    for group in rivals.values():
+        # Reading a distribution's name is slow, so it is done only for a clash.
+        if len(group) > 1:
+            group.sort(key=lambda plugin: (not _is_ours(plugin), plugin.distribution))
+        for loser in group[1:]:
+            loser.duplicate_of = group[0]
+    return [plugin for name in sorted(rivals) for plugin in rivals[name]]
+
+
+def choose(name: str, arguments: Mapping[str, object], settings: Config) -> Choice:
+    """Look up a backend by name, and work out its options."""
+    name = config.normalise(name)
+    plugin = _by_name().get(name)
+    if plugin is not None and plugin.loaded.problem:
+        raise BackendUnavailable(
+            f"the {name} plugin, from {plugin.distribution}, cannot be used: "
+            f"{plugin.loaded.problem}",
+            broken=True,
+        )
+    if plugin is None or plugin.loaded.backend is None:
+        known = [AUTO, *(other.name for other in plugins() if other.loaded.backend)]
+        raise ConfigError(
+            f"no backend named '{name}' is installed.{config.suggestion(name, known)}"
+        )
+    table = settings.table(name, _by_name()) | {
+        config.normalise(key): Setting(value, "arguments") for key, value in arguments.items()
+    }
+    backend = plugin.loaded.backend
+    return Choice(name, backend, config.build_options(name, backend.Options, table), table)
+
+
+def check(settings: Config) -> None:
+    """Refuse a misspelt key now, even one for a backend that this machine will not use."""
+    named = _by_name()
+    settings.check_names(named)
+    for name, plugin in named.items():
+        if settings.table(name, named) and plugin.loaded.backend:
+            choose(name, {}, settings)
+        elif (setting := settings.keys.get(name)) and plugin.loaded.backend:
+            raise ConfigError(f"{setting.origin}: '{name}' must be a table, written [{name}]")
+
+
+def open_backend(
+    name: str | None, arguments: Mapping[str, object], settings: Config
+) -> tuple[Choice, Backend]:
+    """Open the backend that is named, or configured, or else the best one."""
+    check(settings)
+    setting = settings.setting("backend") if name is None else None
+    if name is None:
+        name = settings.value("backend") or AUTO
+    if config.normalise(name) == AUTO:
+        return _open_best(arguments, settings)
+    try:
+        choice = choose(name, arguments, settings)
+    except ConfigError as error:
+        if setting is None or config.normalise(name) in _by_name():
+            raise
+        raise ConfigError(f"{setting.origin}: {error}") from None
+    return choice, choice.open()
+
+
+def observers(settings: Config) -> list[Any]:
+    """Start each observer plugin whose name is a setting, as ``trace`` is in ``ROCCLR_TRACE``."""
+    started = []
+    for name, plugin in _by_name().items():
+        if value := settings.value(name):
+            if plugin.loaded.hooks is None:
+                warnings.warn(
+                    f"the {name} plugin cannot be used: {plugin.loaded.problem}",
+                    RuntimeWarning,
+                    stacklevel=2,
+                )
+            else:
+                started += plugin.loaded.hooks.rocclr_observer(setting=value)
+    return started
+
+
+def _open_best(arguments: Mapping[str, object], settings: Config) -> tuple[Choice, Backend]:
+    ranked = sorted(
+        (backend.auto_rank, name)
+        for name, plugin in _by_name().items()
+        if (backend := plugin.loaded.backend) and backend.auto_rank is not None
+    )
+    failure: HipError = BackendUnavailable("no backend works here; `rocclr info` says why")
+    for rank, name in ranked:
+        needs_gpu = rank < LAST_RESORT_RANK
+        try:
+            # Arguments such as sanitize=True pass over the backends that lack them.
+            choice = choose(name, arguments, settings)
+        except ConfigError as error:
+            failure = error
+            continue
+        try:
+            if needs_gpu and not choice.backend.may_have_gpu():
+                continue
+            backend = choice.open()
+        except BackendUnavailable as error:
+            failure = error
+            if error.broken and needs_gpu:
+                warnings.warn(
+                    f"{error.message}. Trying the next one; set ROCCLR_BACKEND to choose.",
+                    RuntimeWarning,
+                    stacklevel=2,
+                )
+            continue
+        if not needs_gpu or any(device.is_gpu for device in backend.devices()):
+            return choice, backend
+        backend.close()
+    raise failure
+
+
+def _by_name() -> dict[str, Plugin]:
+    return {plugin.name: plugin for plugin in plugins() if plugin.duplicate_of is None}
+
+
+def _is_ours(plugin: Plugin) -> bool:
+    return config.normalise(plugin.distribution) == _OWN_DISTRIBUTION
