@@ -1,1 +1,54 @@
 """Write a HIP kernel once, and run it anywhere from Python."""
+
+# ruff: noqa: F403, F405
+
+import importlib
+from typing import TYPE_CHECKING
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "BackendUnavailable",
+    "Capability",
+    "CompileError",
+    "ConfigError",
+    "Device",
+    "DeviceArray",
+    "Event",
+    "Graph",
+    "HipError",
+    "Kernel",
+    "KernelFault",
+    "Program",
+    "Runtime",
+    "Stream",
+    "current_runtime",
+    "device",
+    "devices",
+    "empty",
+    "from_dlpack",
+    "full",
+    "managed_empty",
+    "pinned_empty",
+    "set_device",
+    "synchronize",
+    "to_device",
+    "zeros",
+]
+
+if TYPE_CHECKING:
+    from rocclr_py.api import *
+else:
+    # Every plugin, and every process under `rocclr run`, imports this package. So NumPy and the
+    # core are imported only when one of these names is used.
+    def __getattr__(name):
+        if name in __all__:
+            api = importlib.import_module("rocclr_py.api")
+            globals().update((public, getattr(api, public)) for public in __all__)
+            return globals()[name]
+        if name in ("hip", "hiprtc"):
+            return importlib.import_module(f"rocclr_py.{name}")
+        raise AttributeError(f"module 'rocclr_py' has no attribute {name!r}")
+
+    def __dir__():
+        return sorted({*globals(), *__all__})

@@ -1,0 +1,380 @@
+"""Device arrays."""
+
+from __future__ import annotations
+
+import math
+import operator
+from typing import TYPE_CHECKING, Any, Protocol, SupportsIndex
+
+import numpy as np
+
+from rocclr_py import core
+from rocclr_py.api import dlpack
+from rocclr_py.api.stream import Stream, queue_for
+from rocclr_py.core import allocation, copies, fills
+from rocclr_py.errors import HipError
+from rocclr_py.runtime import Device, Runtime
+from rocclr_py.status import hipError_t
+
+if TYPE_CHECKING:
+    from numpy.typing import DTypeLike, NDArray
+
+#: DLPack's stream number for "do not synchronise".
+_NO_WAIT = -1
+
+
+class Storage(Protocol):
+    """An allocation, or a module with its variables."""
+
+    @property
+    def alive(self) -> bool: ...
+
+
+class Lease:
+    """Frees memory, after all work queued until then, once the last view of it has gone."""
+
+    __slots__ = ("memory", "runtime")
+
+    def __init__(self, runtime: Runtime, memory: core.Memory) -> None:
+        self.runtime = runtime
+        self.memory = memory
+
+    def __del__(self) -> None:
+        self.memory.free_later()
+
+
+class DeviceArray:
+    """A C-contiguous array in device memory. Make one with `to_device`, `zeros` or `empty`."""
+
+    __slots__ = (
+        "__weakref__",
+        "_device",
+        "_dtype",
+        "_owner",
+        "_ptr",
+        "_runtime",
+        "_shape",
+        "_storage",
+    )
+
+    def __init__(
+        self,
+        runtime: Runtime,
+        device: core.Device,
+        storage: Storage,
+        owner: object,
+        ptr: int,
+        shape: tuple[int, ...],
+        dtype: np.dtype[Any],
+    ) -> None:
+        self._runtime = runtime
+        self._device = device
+        self._storage = storage
+        self._owner = owner
+        self._ptr = ptr
+        self._shape = shape
+        self._dtype = dtype
+
+    @property
+    def ptr(self) -> int:
+        """The device address. The array must outlive any use of it."""
+        return self._ptr
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self._shape
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        return self._dtype
+
+    @property
+    def ndim(self) -> int:
+        return len(self._shape)
+
+    @property
+    def size(self) -> int:
+        return math.prod(self._shape)
+
+    @property
+    def nbytes(self) -> int:
+        return self.size * self._dtype.itemsize
+
+    @property
+    def device(self) -> Device:
+        return Device(self._runtime, self._device)
+
+    def numpy(self, stream: Stream | None = None) -> NDArray[Any]:
+        """Wait for earlier work, and copy to a new host array."""
+        host = np.empty(self._shape, self._dtype)
+        queue = self._queue(stream)
+        if host.nbytes:
+            copies.copy(queue, address_of(host), self._ptr, host.nbytes, keep=host)
+        else:
+            queue.synchronize()
+        return host
+
+    def copy_from(self, source: Any, stream: Stream | None = None) -> None:
+        """Copy in a host array of any layout, a sequence, or another device array.
+
+        The shapes must be equal, or one must be the other flattened. A host array may be changed
+        as soon as this returns, unless it is pinned and a stream was given.
+        """
+        queue = self._queue(stream)
+        if isinstance(source, DeviceArray) and source._runtime is self._runtime:
+            source._check_alive()
+            if source._dtype != self._dtype:
+                raise TypeError(f"cannot copy {source._dtype} into {self._dtype}")
+            address = source._ptr
+        else:
+            source = host_array(source, self._dtype)
+            address = address_of(source)
+        if source.size != self.size or (
+            source.shape != self._shape and min(source.ndim, self.ndim) > 1
+        ):
+            raise ValueError(f"cannot copy shape {source.shape} into shape {self._shape}")
+        if isinstance(source, DeviceArray) and source._device is not self._device:
+            # The null streams of two devices are not ordered with each other.
+            if stream is None:
+                source._queue(None).synchronize()
+            copies.copy(
+                queue, self._ptr, address, self.nbytes, asynchronous=True, keep=(self, source)
+            )
+            if stream is None:
+                queue.synchronize()
+            return
+        copies.copy(
+            queue,
+            self._ptr,
+            address,
+            self.nbytes,
+            asynchronous=stream is not None,
+            keep=(self, source),
+        )
+
+    def copy_to(self, host: NDArray[Any], stream: Stream | None = None) -> None:
+        """Copy into a contiguous host array. With a stream and a pinned array, it does not wait."""
+        if not isinstance(host, np.ndarray):
+            raise TypeError(f"the destination must be a NumPy array, not {type(host).__name__}")
+        if host.dtype != self._dtype:
+            raise TypeError(f"cannot copy {self._dtype} into {host.dtype}")
+        if host.shape != self._shape:
+            raise ValueError(f"cannot copy shape {self._shape} into shape {host.shape}")
+        if not (host.flags.c_contiguous and host.flags.writeable):
+            raise ValueError("the destination must be C-contiguous and writeable")
+        copies.copy(
+            self._queue(stream),
+            address_of(host),
+            self._ptr,
+            self.nbytes,
+            asynchronous=stream is not None,
+            keep=(self, host),
+        )
+
+    def copy(self, stream: Stream | None = None) -> DeviceArray:
+        """A new array on the same device with the same values."""
+        self._check_alive()
+        twin = allocate(self._runtime, self._device, self._shape, self._dtype)
+        twin.copy_from(self, stream)
+        return twin
+
+    def fill(self, value: Any, stream: Stream | None = None) -> None:
+        """Set every element."""
+        element = np.zeros((), self._dtype)
+        element[()] = value
+        self._fill(element.tobytes(), stream)
+
+    def reshape(self, *shape: Any) -> DeviceArray:
+        """A view with another shape."""
+        return self._view(self._outline().reshape(*shape).__array_interface__, self._dtype)
+
+    def view(self, dtype: DTypeLike) -> DeviceArray:
+        """A view of the same bytes as another type."""
+        dtype = device_dtype(dtype)
+        return self._view(self._outline().view(dtype).__array_interface__, dtype.base)
+
+    def __getitem__(self, key: Any) -> DeviceArray:
+        parts = [_basic_index(part) for part in (key if isinstance(key, tuple) else (key,))]
+        # With an ellipsis NumPy always gives a view, and never reads an element.
+        index = tuple(parts if Ellipsis in parts else [*parts, Ellipsis])
+        return self._view(self._outline()[index].__array_interface__, self._dtype)
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        target = self[key]
+        if isinstance(value, DeviceArray) or not self._is_element(value):
+            target.copy_from(value)
+        else:
+            target.fill(value)
+
+    def __len__(self) -> int:
+        if not self._shape:
+            raise TypeError("a 0-d array has no length")
+        return self._shape[0]
+
+    def __bool__(self) -> bool:
+        raise TypeError("a device array has no truth value; test its .numpy() or its .size")
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
+        if copy is False:
+            raise ValueError("a device array reaches the host only as a copy")
+        return np.asarray(self.numpy(), dtype)
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        if self._device.info.dlpack_device is None:
+            raise BufferError(
+                f"DLPack cannot name the {self._runtime.backend} backend's memory; use .numpy()"
+            )
+        return self._device.info.dlpack_device
+
+    def __dlpack__(
+        self,
+        *,
+        stream: int | None = None,
+        max_version: tuple[int, int] | None = None,
+        dl_device: tuple[int, int] | None = None,
+        copy: bool | None = None,
+    ) -> object:
+        if dl_device is not None and tuple(dl_device) != self._device.info.dlpack_device:
+            if tuple(dl_device) != dlpack.HOST or copy is False:
+                raise BufferError(f"the array cannot be shared on DLPack device {dl_device}")
+            host = self.numpy()
+            return dlpack.export(address_of(host), host, dlpack.HOST, max_version)
+        place = self.__dlpack_device__()
+        shared = self.copy() if copy else self
+        queue = shared._queue(None)
+        if stream != _NO_WAIT:
+            queue.synchronize()
+        return dlpack.export(shared._ptr, shared, place, max_version)
+
+    @property
+    def __cuda_array_interface__(self) -> dict[str, Any]:
+        place = self._device.info.dlpack_device
+        if place is None or place[0] not in (dlpack.CUDA, dlpack.ROCM):
+            raise AttributeError(
+                f"__cuda_array_interface__ is for GPUs, not the {self._runtime.backend} backend"
+            )
+        self._queue(None).synchronize()
+        return {
+            "version": 3,
+            "data": (self._ptr if self.size else 0, False),
+            "shape": self._shape,
+            "typestr": self._dtype.str,
+            "descr": self._dtype.descr,
+            "strides": None,
+            "stream": None,
+        }
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        import rocclr_py
+
+        return rocclr_py.to_device, (self.numpy(),)
+
+    def __repr__(self) -> str:
+        place = f"{self._runtime.backend}:{self._device.index}"
+        return f"<DeviceArray {self._shape} {self._dtype} on {place}>"
+
+    def _is_element(self, value: Any) -> bool:
+        return np.ndim(value) == 0 or (self._dtype.names is not None and isinstance(value, tuple))
+
+    def _check_alive(self) -> None:
+        self._runtime._core.device()
+        if not self._storage.alive:
+            raise HipError(
+                hipError_t.hipErrorInvalidValue, "the array's memory went when its device was reset"
+            )
+
+    def _queue(self, stream: Stream | None) -> core.HostQueue:
+        self._check_alive()
+        return queue_for(stream, self._runtime, self._device)
+
+    def _fill(self, element: bytes, stream: Stream | None) -> None:
+        queue, total = self._queue(stream), self.nbytes
+        if not total:
+            return
+        for width in (1, 2, 4):
+            if element == element[:width] * (len(element) // width) and not self._ptr % width:
+                value = int.from_bytes(element[:width], "little")
+                fills.fill(
+                    queue, self._ptr, value, total // width, width, asynchronous=True, keep=self
+                )
+                return
+        # No device fills with a wider pattern, so write one element and keep doubling it.
+        width = 1 if self._ptr % 4 or len(element) % 4 else 4
+        for offset in range(0, len(element), width):
+            value = int.from_bytes(element[offset : offset + width], "little")
+            fills.fill(queue, self._ptr + offset, value, 1, width, asynchronous=True, keep=self)
+        done = len(element)
+        while done < total:
+            size = min(done, total - done)
+            copies.copy(queue, self._ptr + done, self._ptr, size, asynchronous=True, keep=self)
+            done += size
+
+    def _outline(self) -> Any:
+        """A NumPy array over the device address, with which to work out shapes and offsets.
+
+        Never store it in a variable: a debugger that printed it would read device memory.
+        """
+        return dlpack.over(self._ptr, self._shape, self._dtype, None)
+
+    def _view(self, interface: dict[str, Any], dtype: np.dtype[Any]) -> DeviceArray:
+        if interface["strides"] is not None:
+            raise ValueError(
+                "a slice of a device array must be contiguous: no step, and whole rows"
+            )
+        shape = interface["shape"]
+        ptr = interface["data"][0] if self._ptr else 0
+        return DeviceArray(
+            self._runtime, self._device, self._storage, self._owner, ptr, shape, dtype
+        )
+
+
+class _NoStorage:
+    alive = True
+
+
+def allocate(
+    runtime: Runtime, device: core.Device, shape: tuple[int, ...], dtype: np.dtype[Any]
+) -> DeviceArray:
+    memory = allocation.malloc(runtime._core, math.prod(shape) * dtype.itemsize, device=device)
+    if memory is None:
+        return DeviceArray(runtime, device, _NoStorage(), None, 0, shape, dtype)
+    return DeviceArray(
+        runtime, device, memory, Lease(runtime, memory), memory.address, shape, dtype
+    )
+
+
+def address_of(host: NDArray[Any]) -> int:
+    address: int = host.__array_interface__["data"][0]
+    return address
+
+
+def device_dtype(dtype: DTypeLike) -> np.dtype[Any]:
+    """The dtype as a device holds it, in native byte order."""
+    dtype = np.dtype(dtype)
+    if dtype.hasobject:
+        raise TypeError(f"a device cannot hold Python objects, as dtype {dtype} does")
+    return dtype if dtype.isnative and dtype.names is None else dtype.newbyteorder("=")
+
+
+def host_array(source: Any, dtype: np.dtype[Any] | None) -> NDArray[Any]:
+    """``source`` as a contiguous host array in native byte order, and of ``dtype`` if given."""
+    if isinstance(source, bytes):
+        source = np.frombuffer(source, np.uint8)
+    if isinstance(source, list | tuple | range) or type(source) in (bool, int, float, complex):
+        host = np.asarray(source, dtype)
+    else:
+        only_dlpack = hasattr(source, "__dlpack__") and not hasattr(source, "__array__")
+        host = np.from_dlpack(source) if only_dlpack else np.asarray(source)
+        if dtype is not None and not np.can_cast(host.dtype, dtype, "safe"):
+            raise TypeError(
+                f"copying {host.dtype} into {dtype} could lose values; convert it with .astype()"
+            )
+    return host.astype(device_dtype(host.dtype if dtype is None else dtype), order="C", copy=False)
+
+
+def _basic_index(part: Any) -> Any:
+    if part is None or part is Ellipsis or isinstance(part, slice):
+        return part
+    if isinstance(part, SupportsIndex) and not isinstance(part, bool | np.ndarray):
+        return operator.index(part)
+    raise TypeError(f"a device array takes integers and slices as indices, not {part!r}")

@@ -1,0 +1,53 @@
+"""Takes arrays from other libraries, ordering our work after theirs."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from rocclr_py import core
+from rocclr_py.api import dlpack
+
+
+def is_on_gpu(source: Any) -> bool:
+    if hasattr(source, "__dlpack_device__"):
+        return source.__dlpack_device__()[0] not in dlpack.HOST_TYPES
+    return hasattr(source, "__cuda_array_interface__")
+
+
+def borrow_from_host(source: Any) -> dlpack.Borrowed:
+    return dlpack.borrow(source, None)
+
+
+def borrow_from_gpu(source: Any, queue: core.HostQueue) -> dlpack.Borrowed:
+    """Borrow a contiguous array that is on the queue's device, for work on that queue."""
+    if hasattr(source, "__dlpack_device__"):
+        theirs, ours = source.__dlpack_device__(), queue.device.info.dlpack_device
+        theirs = (dlpack.CUDA if theirs[0] == dlpack.CUDA_MANAGED else int(theirs[0]), theirs[1])
+        if theirs != ours:
+            raise BufferError(
+                f"the array is on DLPack device {theirs}, which is not {queue.device.info.name}; "
+                "bring it to the host first"
+            )
+        borrowed = dlpack.borrow(source, queue.native_handle)
+        queue.note_foreign_work()
+    else:
+        borrowed = _read_interface(source)
+    if not borrowed.contiguous:
+        raise BufferError("the array is not C-contiguous")
+    return borrowed
+
+
+def _read_interface(source: Any) -> dlpack.Borrowed:
+    interface = source.__cuda_array_interface__
+    if interface.get("stream") not in (None, 0):
+        raise BufferError(
+            "the array has work on a stream of its own, and no DLPack with which to wait for it; "
+            "synchronise that stream and pass the address"
+        )
+    address, read_only = interface["data"]
+    shape, dtype = tuple(interface["shape"]), np.dtype(interface["typestr"])
+    strides = interface.get("strides")
+    contiguous = strides is None or dlpack.is_contiguous(shape, strides, dtype.itemsize)
+    return dlpack.Borrowed(address or 0, shape, dtype, contiguous, read_only, source)

@@ -1,0 +1,162 @@
+"""Kernels, and the ``kernel[grid, block](...)`` launch."""
+
+from __future__ import annotations
+
+import functools
+import math
+import operator
+import struct
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, NoReturn
+
+from rocclr_py import core
+from rocclr_py.api.arguments import Packer, declaration, packer_for
+from rocclr_py.api.stream import Stream, require_stream
+from rocclr_py.backend import Dim3, ExecutionPath, Signature
+from rocclr_py.core import capture
+from rocclr_py.runtime import Runtime, current_runtime
+
+if TYPE_CHECKING:
+    from rocclr_py.api.program import Program
+
+_USAGE = "kernel[grid, block](arguments), or kernel[grid, block, shared_bytes, stream](arguments)"
+
+
+class Kernel:
+    """A ``__global__`` function of a `Program`. It runs on whichever device is current.
+
+    Launch it as ``kernel[grid, block, shared_bytes, stream](arguments)``, where the last two are
+    optional. ``grid`` and ``block`` are integers, or tuples of up to three.
+    """
+
+    def __init__(self, program: Program, name: str, cooperative: bool = False) -> None:
+        self._program = program
+        self._name = name
+        self._cooperative = cooperative
+        #: The device of the last launch, with what was looked up for it.
+        self._last: tuple[core.Device, core.Function, Packer] | tuple[None, None, None]
+        self._last = (None, None, None)
+
+    @property
+    def name(self) -> str:
+        return self.signature.name
+
+    @property
+    def signature(self) -> Signature:
+        """The parameters, and the shared memory and block size that the kernel was built for."""
+        return self._program._code.find_kernel(self._name)
+
+    @functools.cached_property
+    def cooperative(self) -> Kernel:
+        """The kernel, launched so that its whole grid can synchronise."""
+        return Kernel(self._program, self._name, cooperative=True)
+
+    def path(self, block: Any = 256) -> ExecutionPath:
+        """How the current device runs the kernel, such as ``vector`` or ``scalar``, and why."""
+        return self._current().path(_dim3(block, "block"))
+
+    def max_active_blocks(self, block: Any, shared_bytes: int = 0) -> int:
+        """How many blocks one compute unit of the current device holds at once."""
+        threads = math.prod(_dim3(block, "block"))
+        return self._current().active_blocks(threads, _count(shared_bytes, "shared_bytes"))
+
+    def __getitem__(self, configuration: tuple[Any, ...]) -> Callable[..., None]:
+        if type(configuration) is not tuple or not 2 <= len(configuration) <= 4:
+            raise TypeError(f"launch {self._name} as {_USAGE}")
+        if len(configuration) == 2:
+            grid, block = configuration
+            shared_bytes, stream = 0, None
+        else:
+            grid, block, shared_bytes, stream = (*configuration, None)[:4]
+            if type(shared_bytes) is not int or shared_bytes < 0:
+                shared_bytes = _count(shared_bytes, "shared_bytes")
+            if stream is not None and type(stream) is not Stream:
+                stream = _other_stream(stream)
+        return functools.partial(
+            self._launch,
+            (grid, 1, 1) if type(grid) is int else _dim3(grid, "grid"),
+            (block, 1, 1) if type(block) is int else _dim3(block, "block"),
+            shared_bytes,
+            stream,
+        )
+
+    def __call__(self, *arguments: object, **keywords: object) -> NoReturn:
+        raise TypeError(f"a launch needs a grid and a block: {_USAGE}")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Kernel, (self._program, self._name, self._cooperative)
+
+    def __repr__(self) -> str:
+        return f"<Kernel {declaration(self.signature)}>"
+
+    def _launch(
+        self, grid: Dim3, block: Dim3, shared_bytes: int, stream: Stream | None, /, *arguments: Any
+    ) -> None:
+        if stream is None:
+            runtime = current_runtime()
+            queue = runtime._core.queue()
+        else:
+            runtime = stream._runtime
+            queue = runtime._core.queue(stream._queue)
+        device, function, packer = self._last
+        if device is not queue.device or not function.alive:  # type: ignore[union-attr]
+            device, function, packer = self._last = self._look_up(runtime, queue.device)
+        assert function is not None and packer is not None
+        loans: list[object] = []
+        try:
+            packed = packer.pack(queue, device, loans, *arguments)
+        except (TypeError, OverflowError, struct.error):
+            packer.explain(arguments)
+            raise
+        keep = (arguments, loans) if loans else arguments
+        if self._cooperative:
+            function.launch_with(
+                queue, grid, block, shared_bytes, packed, cooperative=True, keep=keep
+            )
+        else:
+            function.launch(queue, grid, block, shared_bytes, packed, keep)
+        # The owner of a borrowed array knows nothing of our stream, and may use or free the
+        # array as soon as we return.
+        if loans and not capture.info(queue).status:
+            queue.synchronize()
+
+    def _look_up(
+        self, runtime: Runtime, device: core.Device
+    ) -> tuple[core.Device, core.Function, Packer]:
+        function = self._program._module(runtime, device).function(self._name)
+        return device, function, packer_for(function.signature)
+
+    def _current(self) -> core.Function:
+        runtime = current_runtime()
+        return self._look_up(runtime, runtime._core.device())[1]
+
+
+def _dim3(size: Any, what: str) -> Dim3:
+    if type(size) is not tuple:
+        if hasattr(size, "z"):
+            size = (size.x, size.y, size.z)
+        elif not hasattr(size, "__len__") or getattr(size, "ndim", 1) == 0:
+            size = (size,)
+    if not 1 <= len(size) <= 3:
+        raise ValueError(f"{what} has one, two or three dimensions, not {len(size)}")
+    try:
+        return (*map(operator.index, size), 1, 1)[:3]  # type: ignore[return-value]
+    except TypeError:
+        shown = size[0] if len(size) == 1 else size
+        raise TypeError(f"{what} must be an integer or a tuple of them, not {shown!r}") from None
+
+
+def _count(value: Any, what: str) -> int:
+    if not hasattr(value, "__index__"):
+        raise TypeError(f"{what} must be an integer, not {value!r}; the order is {_USAGE}")
+    if value < 0:
+        raise ValueError(f"{what} cannot be negative: {value}")
+    return operator.index(value)
+
+
+def _other_stream(stream: Any) -> Stream | None:
+    # As in <<<grid, block, 0, 0>>>.
+    if type(stream) is int and stream == 0:
+        return None
+    require_stream(stream)
+    return stream  # type: ignore[no-any-return]

@@ -1,0 +1,160 @@
+"""Decides whether a NumPy or ctypes type lies in memory as a C++ type does.
+
+Both sides are flattened to their scalars, so that names and nesting need not agree.
+"""
+
+from __future__ import annotations
+
+import ctypes
+import itertools
+import math
+from collections.abc import Iterator
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from rocclr_py.compiler.code_object import ValueType
+
+Family = Literal["bool", "integer", "float", "bfloat", "opaque"]
+
+_NUMPY_FAMILIES: dict[str, Family] = {"b": "bool", "f": "float"} | dict.fromkeys("iumM", "integer")
+_CTYPES_FAMILIES: dict[str, Family] = {"?": "bool"} | dict.fromkeys("fdg", "float")
+_QUALIFIERS = {"const", "volatile", "struct"}
+_UNTYPED = {"char", "std::byte", "byte"}
+#: A struct with a huge array in it is judged by its first scalars and its size.
+_SCALARS_COMPARED = 4096
+
+
+class Scalar(NamedTuple):
+    offset: int
+    family: Family
+    size: int
+
+    def __str__(self) -> str:
+        return f"{self.size}-byte {self.family}"
+
+
+def scalars_of(declared: ValueType) -> list[Scalar]:
+    """The scalars of a C++ type. Pointers count as integers."""
+    brain = any(name in declared.spelling for name in ("bfloat16", "__bf16"))
+    if declared.kind == "struct":
+        half = "__half" in declared.spelling
+        return [
+            Scalar(offset, _family(field, brain, half), field.size)
+            for offset, field in declared.fields
+        ]
+    return [Scalar(0, _family(declared, brain, False), declared.size)]
+
+
+def number_family(declared: ValueType) -> Family | None:
+    """What kind of number a type is, ``__half`` and its like included; None for other structs."""
+    scalars = scalars_of(declared)
+    if declared.kind != "struct":
+        return scalars[0].family
+    is_class_of_one_number = any(name in declared.spelling for name in ("half", "bfloat16"))
+    return scalars[0].family if is_class_of_one_number and declared.size == 2 and scalars else None
+
+
+def _family(declared: ValueType, brain: bool, half: bool) -> Family:
+    # The 16-bit float classes may hold their bits in an integer.
+    if declared.size == 2 and (brain or "__bf16" in declared.spelling):
+        return "bfloat"
+    if declared.kind == "float" or (half and declared.size == 2):
+        return "float"
+    return "bool" if declared.kind == "bool" else "integer"
+
+
+def value_mismatch(declared: ValueType, given: np.dtype[Any] | type[Any]) -> str | None:
+    """Why a value of a NumPy or ctypes type cannot stand for a C++ value; None if it can."""
+    if isinstance(given, np.dtype):
+        if given.hasobject or not given.isnative:
+            return "it holds Python objects" if given.hasobject else "its byte order is foreign"
+        size, scalars = given.itemsize, _dtype_scalars(given, 0)
+    else:
+        size, scalars = ctypes.sizeof(given), _ctypes_scalars(given, 0)
+    if size != declared.size:
+        return f"it has {size} bytes, not {declared.size}"
+    wanted: dict[int, list[Scalar]] = {}
+    for scalar in scalars_of(declared):
+        for byte in range(scalar.offset, scalar.offset + scalar.size):
+            wanted.setdefault(byte, []).append(scalar)
+    for scalar in itertools.islice(scalars, _SCALARS_COMPARED):
+        if scalar.family == "opaque" and declared.kind == "struct":
+            continue
+        # A union has several scalars at one place, and padding has none.
+        rivals = wanted.get(scalar.offset, ())
+        if rivals and not any(_stands_for(scalar, rival) for rival in rivals):
+            if declared.kind != "struct":
+                return f"it is a {scalar}, not a {rivals[0]}"
+            return (
+                f"it has a {scalar} at offset {scalar.offset}, "
+                f"where C++ has a {rivals[0]} at offset {rivals[0].offset}"
+            )
+    return None
+
+
+def element_mismatch(pointee: ValueType | None, dtype: np.dtype[Any]) -> str | None:
+    """Why a pointer cannot take an array of ``dtype``; None if it can."""
+    if pointee is None or pointee.kind == "void" or _bare(pointee.spelling) in _UNTYPED:
+        return None
+    if pointee.kind == "struct" and dtype.names is None:
+        # A float4* takes an array of its components, or of pairs of them.
+        scalars = scalars_of(pointee)
+        if not scalars:
+            return None
+        parts = {scalar._replace(offset=0) for scalar in scalars}
+        given = next(_dtype_scalars(dtype, 0))
+        if len(parts) == 1 and dtype.isnative and _stands_for(given, parts.pop()):
+            return None
+    return value_mismatch(pointee, dtype)
+
+
+def _bare(spelling: str) -> str:
+    return " ".join(word for word in spelling.split() if word not in _QUALIFIERS)
+
+
+def _stands_for(given: Scalar, wanted: Scalar) -> bool:
+    if (given.offset, given.size) != (wanted.offset, wanted.size):
+        return False
+    if given.family == wanted.family:
+        return True
+    if given.size == 1:
+        return given.family != "float"
+    # Python has no bfloat16, and ctypes no half, so people pass their bits.
+    return given.size == 2 and given.family == "integer"
+
+
+def _dtype_scalars(dtype: np.dtype[Any], offset: int) -> Iterator[Scalar]:
+    if dtype.subdtype is not None:
+        element, shape = dtype.subdtype
+        for index in range(math.prod(shape)):
+            yield from _dtype_scalars(element, offset + index * element.itemsize)
+    elif dtype.fields is not None:
+        for field, start, *_ in dtype.fields.values():
+            yield from _dtype_scalars(field, offset + start)
+    elif dtype.kind == "c":
+        half = dtype.itemsize // 2
+        yield from (Scalar(offset, "float", half), Scalar(offset + half, "float", half))
+    elif dtype.name == "bfloat16":
+        yield Scalar(offset, "bfloat", 2)
+    elif dtype.itemsize == 1 and dtype.kind != "b":
+        yield Scalar(offset, "integer", 1)
+    else:
+        yield Scalar(offset, _NUMPY_FAMILIES.get(dtype.kind, "opaque"), dtype.itemsize)
+
+
+def _ctypes_scalars(kind: type[Any], offset: int) -> Iterator[Scalar]:
+    if issubclass(kind, ctypes.Array):
+        element: Any = kind._type_
+        for index in range(ctypes.sizeof(kind) // max(ctypes.sizeof(element), 1)):
+            yield from _ctypes_scalars(element, offset + index * ctypes.sizeof(element))
+    elif issubclass(kind, ctypes.Structure):
+        for base in kind.__mro__:
+            for name, field, *bits in vars(base).get("_fields_", ()):
+                if not bits:
+                    yield from _ctypes_scalars(field, offset + getattr(base, name).offset)
+    elif issubclass(kind, ctypes.Union):
+        yield Scalar(offset, "opaque", ctypes.sizeof(kind))
+    else:
+        family = _CTYPES_FAMILIES.get(getattr(kind, "_type_", ""), "integer")
+        yield Scalar(offset, family, ctypes.sizeof(kind))

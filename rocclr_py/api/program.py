@@ -1,0 +1,189 @@
+"""Compiled programs."""
+
+from __future__ import annotations
+
+import os
+import threading
+import weakref
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+import attrs
+
+from rocclr_py import core
+from rocclr_py.api.array import DeviceArray, device_dtype
+from rocclr_py.api.kernel import Kernel
+from rocclr_py.backend import CodeObject, Source
+from rocclr_py.core import modules
+from rocclr_py.errors import HipError
+from rocclr_py.runtime import Runtime, current_core, current_runtime
+from rocclr_py.status import hipError_t
+
+if TYPE_CHECKING:
+    from numpy.typing import DTypeLike
+
+Text = str | bytes
+
+
+class Program:
+    """HIP C++, compiled for the current device. Raises `CompileError`.
+
+    A program belongs to no runtime. It is loaded on each device when first used there, compiled
+    again if that device needs it, and each device has its own copy of its variables.
+    """
+
+    def __init__(
+        self,
+        source: Text,
+        options: Iterable[Text] = (),
+        name_expressions: Iterable[Text] = (),
+        headers: Mapping[str, Text] | None = None,
+        *,
+        name: str = "program.hip",
+    ) -> None:
+        if isinstance(source, os.PathLike):
+            raise TypeError("Program takes the source's text; use Program.from_file for a path")
+        extras = _extras(options, name_expressions, headers)
+        self._start(_compile([Source(_text(source, "the source"), name, *extras)]))
+
+    @classmethod
+    def from_file(
+        cls,
+        path: str | os.PathLike[str],
+        options: Iterable[Text] = (),
+        name_expressions: Iterable[Text] = (),
+        headers: Mapping[str, Text] | None = None,
+    ) -> Self:
+        """Compile a source file. Its ``#include "..."`` lines look beside it first."""
+        from rocclr_py.compiler.frontend import source_from_file
+
+        source = source_from_file(path, *_extras(options, name_expressions, headers))
+        return cls._of(_compile([source]))
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Self:
+        """Open a code object from `to_bytes`, ``rocclr compile`` or hiprtc, of any release."""
+        from rocclr_py.compiler import image
+
+        return cls._of(image.from_bytes(data))
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> Self:
+        """Open a code object file."""
+        return cls.from_bytes(Path(path).read_bytes())
+
+    def to_bytes(self) -> bytes:
+        """The program as a self-contained code object, which hipModuleLoadData also takes."""
+        from rocclr_py.compiler import image
+
+        return image.to_bytes(self._code)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the code object to a file."""
+        Path(path).write_bytes(self.to_bytes())
+
+    @property
+    def log(self) -> str:
+        """The compiler's warnings."""
+        return self._code.log
+
+    @property
+    def kernel_names(self) -> list[str]:
+        return [signature.name for signature in self._code.kernels.values()]
+
+    def kernel(self, name: str) -> Kernel:
+        """A kernel by its plain name, or by a name expression such as ``scan<float, 4>``."""
+        kernel = self._kernels.get(name)
+        if kernel is None:
+            try:
+                self._code.find_kernel(name)
+            except HipError:
+                if "<" not in name:
+                    raise
+                self._instantiate(name)
+            kernel = self._kernels[name] = Kernel(self, name)
+        return kernel
+
+    def symbol(self, name: str, dtype: DTypeLike) -> DeviceArray:
+        """A 1-D array over a ``__device__`` or ``__constant__`` variable on the current device."""
+        runtime = current_runtime()
+        device = runtime._core.device()
+        module = self._module(runtime, device)
+        address, size = module.variable(name)
+        dtype = device_dtype(dtype).base
+        if not dtype.itemsize or size % dtype.itemsize:
+            raise ValueError(f"'{name}' has {size} bytes, which is no whole number of {dtype}")
+        shape = (size // dtype.itemsize,)
+        return DeviceArray(runtime, device, module, None, address, shape, dtype)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self).from_bytes, (self.to_bytes(),)
+
+    def __repr__(self) -> str:
+        return f"<Program with {', '.join(self.kernel_names) or 'no kernels'}>"
+
+    @classmethod
+    def _of(cls, code: CodeObject) -> Self:
+        program = cls.__new__(cls)
+        program._start(code)
+        return program
+
+    def _start(self, code: CodeObject) -> None:
+        self._code = code
+        self._lock = threading.RLock()
+        # Weak both ways, so that neither a kernel nor a runtime is kept by its cache entry.
+        self._kernels: weakref.WeakValueDictionary[str, Kernel] = weakref.WeakValueDictionary()
+        self._modules: weakref.WeakKeyDictionary[Runtime, dict[int, core.Module]]
+        self._modules = weakref.WeakKeyDictionary()
+
+    def _module(self, runtime: Runtime, device: core.Device) -> core.Module:
+        with self._lock:
+            loaded = self._modules.setdefault(runtime, {})
+            module = loaded.get(device.index)
+            if module is None or not module.alive:
+                module = modules.load(runtime._core, self._code, device, rebuild=True)
+                loaded[device.index] = module
+            return module
+
+    def _instantiate(self, expression: str) -> None:
+        with self._lock:
+            first, *others = self._code.sources
+            expressions = (*first.name_expressions, expression)
+            code = _compile([attrs.evolve(first, name_expressions=expressions), *others])
+            if self._modules and self._code.variables:
+                raise HipError(
+                    hipError_t.hipErrorNotFound,
+                    f"add '{expression}' to the program's name_expressions: compiling it now "
+                    "would give it its own copy of the variables, which are already in use",
+                )
+            self._code = code
+            self._modules.clear()
+
+
+def _compile(sources: list[Source]) -> CodeObject:
+    return current_core().device().compile(sources)
+
+
+def _extras(
+    options: Iterable[Text], name_expressions: Iterable[Text], headers: Mapping[str, Text] | None
+) -> tuple[tuple[str, ...], tuple[str, ...], dict[str, str]]:
+    if isinstance(options, str | bytes):
+        import shlex
+
+        options = shlex.split(_text(options, "the options"))
+    if isinstance(name_expressions, str | bytes):
+        name_expressions = [name_expressions]
+    return (
+        tuple(_text(option, "an option") for option in options),
+        tuple(_text(expression, "a name expression") for expression in name_expressions),
+        {name: _text(text, f"header '{name}'") for name, text in (headers or {}).items()},
+    )
+
+
+def _text(value: object, what: str) -> str:
+    if isinstance(value, bytes):
+        return value.decode("utf-8-sig")
+    if not isinstance(value, str):
+        raise TypeError(f"{what} must be text, not {type(value).__name__}")
+    return value
