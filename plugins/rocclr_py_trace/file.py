@@ -1,0 +1,71 @@
+"""The trace file. It is whole JSON after every event, so even a crash leaves a usable one."""
+
+from __future__ import annotations
+
+import fcntl
+import itertools
+import json
+import multiprocessing
+import os
+import threading
+import time
+from pathlib import Path
+
+from rocclr_py.backend import ConfigError
+
+_HEAD = b'{"displayTimeUnit": "ns", "traceEvents": ['
+_TAIL = b"\n]}\n"
+
+
+class TraceFile:
+    """A file that all runtimes of one process append to. It stays open until the process ends."""
+
+    def __init__(self, path: Path) -> None:
+        #: The `time.perf_counter` at which the trace's clock is zero.
+        self.origin = time.perf_counter()
+        self.ids = itertools.count(1)
+        self._lock = threading.Lock()
+        self._separator = b"\n"
+        self._end = len(_HEAD)
+        self._descriptor = os.open(path, os.O_WRONLY | os.O_CREAT, 0o666)
+        try:
+            fcntl.flock(self._descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            os.ftruncate(self._descriptor, 0)
+            os.pwrite(self._descriptor, _HEAD + _TAIL, 0)
+        except OSError:
+            os.close(self._descriptor)
+            raise
+
+    def add(self, **event: object) -> None:
+        text = json.dumps(event).encode()
+        with self._lock:
+            text = self._separator + text
+            os.pwrite(self._descriptor, text + _TAIL, self._end)
+            self._end += len(text)
+            self._separator = b",\n"
+
+
+_lock = threading.Lock()
+_files: dict[tuple[Path, int], TraceFile] = {}
+
+
+def open_trace(name: str) -> TraceFile:
+    """The file for a setting. A worker process, or one that finds it in use, adds its pid."""
+    path, pid = Path(name).expanduser().absolute(), os.getpid()
+    with _lock:
+        if (path, pid) not in _files:
+            try:
+                path.parent.mkdir(parents=True, exist_ok=True)
+                _files[path, pid] = _claim(path, path.with_stem(f"{path.stem}.{pid}"))
+            except OSError as error:
+                raise ConfigError(f"cannot write the trace to {path}: {error.strerror}") from None
+        return _files[path, pid]
+
+
+def _claim(path: Path, fallback: Path) -> TraceFile:
+    if multiprocessing.parent_process() is not None:
+        return TraceFile(fallback)
+    try:
+        return TraceFile(path)
+    except BlockingIOError:
+        return TraceFile(fallback)

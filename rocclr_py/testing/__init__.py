@@ -1,0 +1,1 @@
+"""Tools for testing backends. The pytest plugin for users is `rocclr_py_pytest`."""

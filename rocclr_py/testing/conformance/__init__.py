@@ -1,0 +1,1 @@
+"""What every backend must do. Run it with ``rocclr conformance --backend NAME``."""
