@@ -1,0 +1,135 @@
+"""The backend as the core sees it."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Sequence
+from typing import cast
+
+from rocclr_py.backend import (
+    Backend,
+    Capability,
+    CodeObject,
+    Command,
+    DeviceInfo,
+    HipError,
+    MemoryKind,
+    Module,
+    Replay,
+    hipError_t,
+)
+from rocclr_py.backend.host import Dialect
+from rocclr_py_cpu.device import Device, WorkerPool
+from rocclr_py_cpu.memory import Heap
+from rocclr_py_cpu.modules import CpuModule
+from rocclr_py_cpu.queues import CpuQueue, CpuReplay
+from rocclr_py_cpu.settings import CpuOptions, QueueSettings, host_memory, usable_cores
+
+_ARCHS = {64: "gfx90a", 32: "gfx1100"}
+_DLPACK_CPU = (1, 0)
+
+
+class CpuBackend(Backend):
+    """Emulated devices over one pool of worker threads."""
+
+    name = "cpu"
+    interface_version = 1
+    auto_rank = 100
+    reopens_after_fork = True
+    Options = CpuOptions  # type: ignore[assignment]
+
+    def __init__(self, options: CpuOptions) -> None:
+        self._settings = QueueSettings.from_environment()
+        self._dialect = cast(Dialect, options.dialect)
+        cores = usable_cores()
+        self._threads = options.threads or cores
+        self._infos = [_describe(i, options, self._threads) for i in range(options.devices)]
+        self._heap = Heap()
+        self._devices = [Device() for _ in self._infos]
+        self._pool = WorkerPool(self._threads, cores)
+        self._lock = threading.Lock()
+        self._free_bytes = [info.total_memory for info in self._infos]
+        self._charged: dict[int, int] = {}
+
+    def devices(self) -> Sequence[DeviceInfo]:
+        return self._infos
+
+    def allocate(self, device: int, size: int, kind: MemoryKind) -> int:
+        if kind is not MemoryKind.DEVICE:
+            if size > host_memory():
+                raise _out_of_memory(f"the host has {host_memory()} bytes", size)
+            return self._heap.allocate(size)
+        with self._lock:
+            if size > (free := self._free_bytes[device]):
+                total = self._infos[device].total_memory
+                raise _out_of_memory(f"the device has {free} of its {total} bytes free", size)
+            address = self._heap.allocate(size)
+            self._free_bytes[device] -= size
+            self._charged[address] = size
+        return address
+
+    def free(self, device: int, address: int, kind: MemoryKind) -> None:
+        with self._lock:
+            self._free_bytes[device] += self._charged.pop(address, 0)
+        self._heap.free(address)
+
+    def discard(self, device: int, address: int, size: int) -> bool:
+        return self._heap.discard(address, size)
+
+    def load(self, device: int, code: CodeObject) -> Module:
+        return CpuModule(code, self._heap, self._dialect, self._threads)
+
+    def create_queue(self, device: int, priority: int) -> CpuQueue:
+        return CpuQueue(self._pool, self._devices[device], priority, self._settings)
+
+    def build_replay(
+        self, device: int, commands: Sequence[Command], dependencies: Sequence[Sequence[int]]
+    ) -> Replay | None:
+        return CpuReplay(commands)
+
+    def register(self, device: int, address: int, size: int) -> int:
+        return address
+
+    def unregister(self, device: int, address: int) -> None:
+        """Kernels reach all host memory, so there is nothing to undo."""
+
+    def export_memory(self, device: int, address: int) -> bytes:
+        return self._heap.export(address)
+
+    def import_memory(self, device: int, token: bytes, size: int) -> int:
+        return self._heap.attach(token, size)
+
+    def close_imported(self, device: int, address: int) -> None:
+        self._heap.free(address)
+
+    def abort(self, device: int) -> None:
+        self._devices[device].abort()
+
+    def reset(self, device: int) -> None:
+        # Old fences keep the old device, and so their reason for failing.
+        self._devices[device] = Device()
+
+    def close(self) -> None:
+        for device in self._devices:
+            device.abort()
+        self._pool.close()
+        self._heap.close()
+
+
+def _describe(index: int, options: CpuOptions, threads: int) -> DeviceInfo:
+    capabilities = set(Capability) - (set() if options.sanitize else {Capability.SANITIZER})
+    return DeviceInfo(
+        name=f"rocclr CPU device ({threads} thread{'s' * (threads > 1)})",
+        arch=_ARCHS[options.warp_size],
+        warp_size=options.warp_size,
+        total_memory=options.memory or host_memory(),
+        compute_units=threads,
+        capabilities=frozenset(capabilities),
+        uuid=b"rocclr-cpu-%05d" % index,
+        pci=(0, index + 1, 0),
+        dlpack_device=_DLPACK_CPU,
+    )
+
+
+def _out_of_memory(state: str, size: int) -> HipError:
+    return HipError(hipError_t.hipErrorOutOfMemory, f"cannot allocate {size} bytes: {state}")

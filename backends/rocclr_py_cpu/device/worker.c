@@ -1,0 +1,124 @@
+/* A thread that runs kernels, with its stack, shared memory and scratch memory. */
+#include "internal.h"
+
+#include <sys/mman.h>
+
+/* The kernel ABI promises 64 MiB. The lowest part is for signal handlers, below a guard. */
+#define STACK_BYTES (68 * MIB)
+#define SIGNAL_STACK_BYTES (256 * KIB)
+#define STACK_GUARD_BYTES (2 * MIB)
+#define SHARED_BYTES (64 * KIB)
+#define OVERREAD_BYTES 512
+
+static void *worker_main(void *argument) {
+    struct worker *worker = argument;
+    pthread_setname_np(pthread_self(), "rocclr-cpu");
+    sigaltstack(&(stack_t){.ss_sp = worker->stack.start, .ss_size = SIGNAL_STACK_BYTES}, NULL);
+    adopt_thread(worker);
+    worker->main(worker);
+    worker->ended = true;
+    return NULL;
+}
+
+static void worker_free(struct worker *worker) {
+    if (worker->stack.start)
+        munmap(worker->stack.start, worker->stack.size);
+    resize_mapping(&worker->shared, 0);
+    resize_mapping(&worker->scratch, 0);
+    free(worker);
+}
+
+static bool start_thread(struct worker *worker) {
+    char *stack = mmap(NULL, STACK_BYTES, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
+    if (stack == MAP_FAILED)
+        return false;
+    worker->stack = (struct mapping){stack, STACK_BYTES};
+    if (mprotect(stack + SIGNAL_STACK_BYTES, STACK_GUARD_BYTES, PROT_NONE))
+        return false;
+    uint64_t reserved = SIGNAL_STACK_BYTES + STACK_GUARD_BYTES;
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstack(&attributes, stack + reserved, STACK_BYTES - reserved);
+    bool started = pthread_create(&worker->thread, &attributes, worker_main, worker) == 0;
+    pthread_attr_destroy(&attributes);
+    return started;
+}
+
+static struct worker *worker_start(struct rc_pool *pool, void (*main)(struct worker *), bool spare,
+                                   struct rc_queue *queue, struct grid_barrier *barrier) {
+    struct worker *worker = aligned_alloc(_Alignof(struct worker), sizeof *worker);
+    if (!worker)
+        return NULL;
+    *worker = (struct worker){
+        .pool = pool, .main = main, .spare = spare, .queue = queue, .barrier = barrier};
+    worker->context.print = print;
+    worker->context.host = worker;
+    if (!start_thread(worker)) {
+        worker_free(worker);
+        return NULL;
+    }
+    pool_lock(pool);
+    worker->next = pool->workers;
+    pool->workers = worker;
+    pool_unlock(pool);
+    return worker;
+}
+
+/* Waits for a worker that has no kernel left to run, and frees it. */
+static void worker_join(struct worker *worker) {
+    pool_lock(worker->pool);
+    struct worker **link = &worker->pool->workers;
+    while (*link != worker)
+        link = &(*link)->next;
+    *link = worker->next;
+    pool_unlock(worker->pool);
+    pthread_join(worker->thread, NULL);
+    worker_free(worker);
+}
+
+static bool grow_mapping(struct mapping *mapping, uint64_t size) {
+    return mapping->size >= size || resize_mapping(mapping, size);
+}
+
+static bool prepare_context(struct worker *worker, const struct rc_dispatch *dispatch) {
+    struct rc_context *context = &worker->context;
+    const struct rc_program *program = dispatch->program;
+    memcpy(context->grid, dispatch->grid, sizeof context->grid);
+    memcpy(context->block, program->block, sizeof context->block);
+    context->arguments = dispatch->arguments;
+    context->globals = (char *)program->globals;
+    context->dynamic_shared_bytes = dispatch->shared_bytes;
+    context->sync_grid = dispatch->cooperative ? sync_grid : NULL;
+    context->status = RC_OK;
+    if (!grow_mapping(&worker->shared, SHARED_BYTES + OVERREAD_BYTES) ||
+        !grow_mapping(&worker->scratch, program->scratch_bytes + OVERREAD_BYTES))
+        return false;
+    context->shared = worker->shared.start;
+    context->scratch = worker->scratch.start;
+    return true;
+}
+
+/* Runs blocks of the queue's running dispatch. Whatever goes wrong becomes the device's fault. */
+static void run_blocks(struct worker *worker, struct rc_queue *queue, uint64_t first,
+                       uint64_t end) {
+    sigjmp_buf recovery;
+    enum rc_fault_kind fault = RC_FAULT_RESOURCES;
+    worker->queue = queue;
+    worker->context.current_block = first;
+    if (prepare_context(worker, queue->running)) {
+        if (sigsetjmp(recovery, false)) {
+            fault = worker->caught;
+        } else {
+            PUBLISH(worker->device, queue->device);
+            worker->recovery = &recovery;
+            rc_kernel_function kernel = (rc_kernel_function)queue->running->program->function;
+            fault = (enum rc_fault_kind)kernel(&worker->context, first, end);
+        }
+    }
+    worker->recovery = NULL;
+    PUBLISH(worker->device, NULL);
+    PUBLISH(worker->chunks_run, RELAXED(worker->chunks_run) + 1);
+    if (fault)
+        record_fault(worker, queue, fault);
+}

@@ -1,0 +1,92 @@
+"""Loaded code objects and their kernels."""
+
+from __future__ import annotations
+
+import math
+import threading
+from typing import Any
+
+from rocclr_py.backend import CodeObject, Dim3, ExecutionPath, Kernel, Module, Signature
+from rocclr_py.backend.host import Dialect, build_kernel, write_image
+from rocclr_py_cpu import native
+from rocclr_py_cpu.memory import Heap
+
+#: Each block shape costs a build. Further ones share the build that serves any shape.
+_SPECIALISED_SHAPES = 4
+#: A cooperative launch takes a thread for each block, so only threads limit its size.
+_RESIDENT_BLOCKS = 512
+
+
+class CpuModule(Module):
+    """A code object with its data in device memory."""
+
+    def __init__(self, code: CodeObject, heap: Heap, dialect: Dialect, compute_units: int) -> None:
+        self.code = code
+        self.dialect = dialect
+        self.compute_units = compute_units
+        self.libraries: list[native.Library] = []
+        self._heap = heap
+        self._kernels: dict[str, CpuKernel] = {}
+        self.data = heap.allocate_zeroed(code.data.size) if code.data.size else 0
+        ffi = native.device().ffi
+        write_image(code.data, self.data, ffi.buffer(ffi.cast("char *", self.data), code.data.size))
+
+    def kernel(self, symbol: str) -> Kernel:
+        # The module keeps its kernels, since queued packets point into them.
+        return self._kernels.setdefault(symbol, CpuKernel(self.code.kernels[symbol], self))
+
+    def variable(self, symbol: str) -> int:
+        return self.data + self.code.variables[symbol].offset
+
+    def unload(self) -> None:
+        self._kernels.clear()
+        while self.libraries:
+            self.libraries.pop().close()
+        if self.data:
+            self._heap.free(self.data)
+
+
+class CpuKernel(Kernel):
+    """A kernel, built for each block shape when that is first used."""
+
+    def __init__(self, signature: Signature, module: CpuModule) -> None:
+        super().__init__(signature)
+        #: The native program for each prepared shape.
+        self.handles: dict[Dim3, Any] = {}
+        self._module = module
+        self._lock = threading.Lock()
+        self._programs: dict[Dim3, tuple[native.Program, ExecutionPath]] = {}
+
+    def prepare(self, block: Dim3) -> None:
+        if block in self.handles:
+            return
+        with self._lock:
+            if block not in self.handles:
+                self._programs[block] = self._build(block)
+                self.handles[block] = self._programs[block][0].handle
+
+    def path(self, block: Dim3) -> ExecutionPath:
+        self.prepare(block)
+        return self._programs[block][1]
+
+    def resident_blocks(self, threads: int, shared_bytes: int) -> int | None:
+        if not self.signature.syncs_grid:
+            return None
+        return math.ceil(_RESIDENT_BLOCKS / self._module.compute_units)
+
+    def _build(self, block: Dim3) -> tuple[native.Program, ExecutionPath]:
+        module, signature = self._module, self.signature
+        shape = block if len(self.handles) < _SPECIALISED_SHAPES else None
+        built = build_kernel(module.code, signature.symbol, shape, module.dialect)
+        library = native.Library(built.library)
+        module.libraries.append(library)
+        program = native.Program(
+            library.find("rc_kernel"),
+            f"kernel {signature.name}",
+            signature.argument_bytes,
+            block,
+            module.data,
+            # Vector code gives a partly filled last group of lanes its whole share.
+            built.scratch_bytes_per_thread * (math.prod(block) + 64),
+        )
+        return program, ExecutionPath(built.dialect, built.reason)

@@ -1,0 +1,95 @@
+"""Builds and loads the C parts of the backend."""
+
+from __future__ import annotations
+
+import functools
+import os
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import _cffi_backend
+
+from rocclr_py.backend import HipError, hipError_t
+from rocclr_py.backend.host import KERNEL_ABI, cache, toolchain
+
+_DEVICE = Path(__file__).parent / "device"
+
+
+class Native(NamedTuple):
+    """A loaded library."""
+
+    ffi: Any
+    lib: Any
+    path: Path
+
+
+@functools.cache
+def device() -> Native:
+    return load(_DEVICE / "device.c", "-O1")
+
+
+def load(unit: Path, *flags: str) -> Native:
+    """Load a C file that includes its neighbours, and whose interface is api.h beside it."""
+    folders = [unit.parent, _DEVICE, KERNEL_ABI.parent]
+    flags = ("-std=gnu11", *flags, *(f"-I{folder}" for folder in folders))
+    path = toolchain.shared_library([unit], flags, libc_headers=True, headers=folders)
+    declarations = unit.with_name("api.h").read_text(encoding="utf-8")
+    # Parsing C in Python takes longer than all the rest of a start from a warm cache.
+    name = cache.key(declarations, _cffi_backend.__version__) + ".py"
+    module: dict[str, Any] = {}
+    exec(cache.get_bytes(name, lambda: _parse(declarations)), module)
+    # Signal handlers point into the library, so it must never be unloaded.
+    library = module["ffi"].dlopen(str(path), os.RTLD_NOW | os.RTLD_NODELETE)
+    return Native(module["ffi"], library, path)
+
+
+def _parse(declarations: str) -> bytes:
+    import cffi
+
+    builder = cffi.FFI()
+    builder.cdef(declarations)
+    builder.set_source("declarations", None)
+    with toolchain.build_directory() as folder:
+        return Path(builder.compile(str(folder))).read_bytes()
+
+
+class Library:
+    """A shared library whose functions only C calls."""
+
+    def __init__(self, path: Path) -> None:
+        self._ffi, self._lib, _ = device()
+        self._handle = self._lib.rc_library_open(os.fsencode(path))
+        if not self._handle:
+            reason = self._ffi.string(self._lib.rc_library_error()).decode(errors="replace")
+            raise HipError(hipError_t.hipErrorSharedObjectInitFailed, f"cannot load {reason}")
+
+    def find(self, name: str) -> Any:
+        """A function's address, or a false value."""
+        return self._lib.rc_library_symbol(self._handle, name.encode())
+
+    def close(self) -> None:
+        self._lib.rc_library_close(self._handle)
+
+
+class Program:
+    """A function with the kernel ABI, and what a worker must know to call it."""
+
+    def __init__(
+        self,
+        function: Any,
+        name: str,
+        argument_bytes: int,
+        block: tuple[int, int, int] = (1, 1, 1),
+        data: int = 0,
+        scratch_bytes: int = 0,
+    ) -> None:
+        ffi = device().ffi
+        self._name = ffi.new("char[]", name.encode())
+        self.handle = ffi.new(
+            "struct rc_program *",
+            (function, self._name, data, scratch_bytes, block, argument_bytes),
+        )
+
+
+def out_of_memory(what: str) -> HipError:
+    return HipError(hipError_t.hipErrorOutOfMemory, f"the host has no memory left for {what}")

@@ -1,0 +1,57 @@
+"""What backends that run kernels on the host, or print for them, have in common.
+
+It is apart from `rocclr_py.backend` because importing it loads the compiler.
+"""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from rocclr_py.backend.printf import format_printf
+from rocclr_py.compiler import cache, toolchain
+from rocclr_py.compiler.code_object import CodeObject, DataImage, Dim3
+
+if TYPE_CHECKING:
+    from rocclr_py.compiler.host import HostKernel
+
+__all__ = [
+    "KERNEL_ABI",
+    "Dialect",
+    "build_kernel",
+    "cache",
+    "format_printf",
+    "relocated_image",
+    "toolchain",
+    "write_image",
+]
+
+Dialect = Literal["auto", "vector", "scalar"]
+
+#: The C header that says how to call a kernel from `build_kernel`.
+KERNEL_ABI = Path(toolchain.__file__).parent / "host" / "include" / "kernel_abi.h"
+
+
+def build_kernel(
+    code: CodeObject, symbol: str, block: Dim3 | None, dialect: Dialect = "auto"
+) -> HostKernel:
+    """Build a kernel into a cached library, for one block shape or, with None, for any."""
+    from rocclr_py.compiler import host
+
+    return host.build_kernel(code, symbol, block, dialect)
+
+
+def write_image(data: DataImage, address: int, memory: memoryview | bytearray) -> None:
+    """Write a module's data into zeroed memory, which kernels see at ``address``."""
+    for offset, content in data.contents:
+        memory[offset : offset + len(content)] = content
+    for offset in data.relocations:
+        pointer = int.from_bytes(memory[offset : offset + 8], "little") + address
+        memory[offset : offset + 8] = (pointer % 2**64).to_bytes(8, "little")
+
+
+def relocated_image(data: DataImage, address: int) -> bytes:
+    """A module's data, as it must be at ``address``."""
+    image = bytearray(data.size)
+    write_image(data, address, image)
+    return bytes(image)
