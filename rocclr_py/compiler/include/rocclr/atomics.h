@@ -1,8 +1,79 @@
-// Atomic read-modify-write functions.
+// Atomic read-modify-write functions, at block, device and system scope.
+// They are templates, so a source's own atomicMax(float *, float) takes precedence.
 #pragma once
 
 #include <rocclr/platform.h>
 
-__ROCCLR_DEVICE unsigned atomicAdd(unsigned *address, unsigned value) {
-    return __hip_atomic_fetch_add(address, value, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
+namespace __rocclr {
+
+template <class _T>
+using atomic_number =
+    only_if<__is_arithmetic(_T) && !__is_const(_T) && !__is_volatile(_T) && sizeof(_T) <= 8, _T>;
+template <class _T> using atomic_integer = only_if<__is_integral(_T), atomic_number<_T>>;
+
+// Compares bits and not values, so that a loop around it ends on a NaN.
+template <int _Scope, class _T>
+__ROCCLR_DEVICE _T compare_and_swap(_T *address, _T compare, _T value) {
+    bits_of<_T> seen = to_bits(compare);
+    __hip_atomic_compare_exchange_strong(reinterpret_cast<bits_of<_T> *>(address), &seen,
+                                         to_bits(value), __ATOMIC_RELAXED, __ATOMIC_RELAXED,
+                                         _Scope);
+    return from_bits<_T>(seen);
 }
+
+// For types with no atomic instruction.
+template <class _T, class _Update>
+__ROCCLR_DEVICE _T update_by_swapping(_T *address, _Update update) {
+    auto *word = reinterpret_cast<bits_of<_T> *>(address);
+    bits_of<_T> seen = __hip_atomic_load(word, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
+    while (!__hip_atomic_compare_exchange_strong(word, &seen, to_bits(update(from_bits<_T>(seen))),
+                                                 __ATOMIC_RELAXED, __ATOMIC_RELAXED,
+                                                 __HIP_MEMORY_SCOPE_AGENT)) {
+    }
+    return from_bits<_T>(seen);
+}
+
+} // namespace __rocclr
+
+#define __ROCCLR_ATOMIC(name, kind, builtin, scope)                                                \
+    template <class _T>                                                                            \
+    __ROCCLR_DEVICE __rocclr::kind<_T> name(_T *address, __rocclr::same_as<_T> value) {            \
+        return builtin(address, value, __ATOMIC_RELAXED, scope);                                   \
+    }
+
+#define __ROCCLR_ATOMICS(suffix, scope, scope_name)                                                \
+    __ROCCLR_ATOMIC(atomicAdd##suffix, atomic_number, __hip_atomic_fetch_add, scope)               \
+    __ROCCLR_ATOMIC(atomicSub##suffix, atomic_number, __hip_atomic_fetch_sub, scope)               \
+    __ROCCLR_ATOMIC(atomicMin##suffix, atomic_number, __hip_atomic_fetch_min, scope)               \
+    __ROCCLR_ATOMIC(atomicMax##suffix, atomic_number, __hip_atomic_fetch_max, scope)               \
+    __ROCCLR_ATOMIC(atomicExch##suffix, atomic_number, __hip_atomic_exchange, scope)               \
+    __ROCCLR_ATOMIC(atomicAnd##suffix, atomic_integer, __hip_atomic_fetch_and, scope)              \
+    __ROCCLR_ATOMIC(atomicOr##suffix, atomic_integer, __hip_atomic_fetch_or, scope)                \
+    __ROCCLR_ATOMIC(atomicXor##suffix, atomic_integer, __hip_atomic_fetch_xor, scope)              \
+    template <class _T>                                                                            \
+    __ROCCLR_DEVICE __rocclr::atomic_number<_T> atomicCAS##suffix(                                 \
+        _T *address, __rocclr::same_as<_T> compare, __rocclr::same_as<_T> value) {                 \
+        return __rocclr::compare_and_swap<scope>(address, compare, value);                         \
+    }                                                                                              \
+    __ROCCLR_DEVICE unsigned atomicInc##suffix(unsigned *address, unsigned limit) {                \
+        return __builtin_amdgcn_atomic_inc32(address, limit, __ATOMIC_RELAXED, scope_name);        \
+    }                                                                                              \
+    __ROCCLR_DEVICE unsigned atomicDec##suffix(unsigned *address, unsigned limit) {                \
+        return __builtin_amdgcn_atomic_dec32(address, limit, __ATOMIC_RELAXED, scope_name);        \
+    }
+
+__ROCCLR_ATOMICS(, __HIP_MEMORY_SCOPE_AGENT, "agent")
+__ROCCLR_ATOMICS(_block, __HIP_MEMORY_SCOPE_WORKGROUP, "workgroup")
+__ROCCLR_ATOMICS(_system, __HIP_MEMORY_SCOPE_SYSTEM, "")
+
+// On AMD these choose between an instruction and a loop. Here both are exact.
+__ROCCLR_ATOMIC(safeAtomicAdd, atomic_number, __hip_atomic_fetch_add, __HIP_MEMORY_SCOPE_AGENT)
+__ROCCLR_ATOMIC(safeAtomicMin, atomic_number, __hip_atomic_fetch_min, __HIP_MEMORY_SCOPE_AGENT)
+__ROCCLR_ATOMIC(safeAtomicMax, atomic_number, __hip_atomic_fetch_max, __HIP_MEMORY_SCOPE_AGENT)
+__ROCCLR_ATOMIC(unsafeAtomicAdd, atomic_number, __hip_atomic_fetch_add, __HIP_MEMORY_SCOPE_AGENT)
+__ROCCLR_ATOMIC(unsafeAtomicMin, atomic_number, __hip_atomic_fetch_min, __HIP_MEMORY_SCOPE_AGENT)
+__ROCCLR_ATOMIC(unsafeAtomicMax, atomic_number, __hip_atomic_fetch_max, __HIP_MEMORY_SCOPE_AGENT)
+#undef __ROCCLR_ATOMIC
+#undef __ROCCLR_ATOMICS
+
+__ROCCLR_DEVICE void atomicAddNoRet(float *address, float value) { atomicAdd(address, value); }

@@ -10,8 +10,8 @@ __ROCCLR_PURE unsigned __rocclr_lane_id();
 
 struct dim3 {
     unsigned x, y, z;
-    __ROCCLR_ANYWHERE constexpr dim3(unsigned __x = 1, unsigned __y = 1, unsigned __z = 1)
-        : x(__x), y(__y), z(__z) {}
+    __ROCCLR_ANYWHERE constexpr dim3(unsigned x = 1, unsigned y = 1, unsigned z = 1)
+        : x(x), y(y), z(z) {}
 };
 
 // Properties turn threadIdx.x into a call, so the variables need no storage.

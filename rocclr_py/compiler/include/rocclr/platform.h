@@ -1,4 +1,6 @@
-// Qualifiers, the macros that portable code tests, and the basic type names.
+// Qualifiers, the macros that portable code tests, and helpers for the other headers.
+//
+// Template parameters are spelled _T throughout, since kernels often have macros named T or N.
 #pragma once
 
 #define __host__ __attribute__((host))
@@ -28,6 +30,9 @@
 // Functions with no body, which the kernel compiler implements.
 #define __ROCCLR_PURE extern "C" __device__ __attribute__((const, noconvergent, nothrow))
 #define __ROCCLR_COLLECTIVE extern "C" __device__ __attribute__((convergent, nothrow))
+
+// Keeps a * b + c as two roundings, to the end of the enclosing braces.
+#define __ROCCLR_UNFUSED _Pragma("clang fp contract(off)")
 
 #define __ROCCLR_PY__ 1
 #ifndef __HIP_PLATFORM_AMD__
@@ -67,21 +72,37 @@
 #define __HIP_ARCH_HAS_3DGRID__ 1
 #define __HIP_ARCH_HAS_DYNAMIC_PARALLEL__ 0
 
+#define __HIP_NO_IMAGE_SUPPORT 1
+
 typedef __SIZE_TYPE__ size_t;
-typedef __PTRDIFF_TYPE__ ptrdiff_t;
-typedef unsigned char uchar;
-typedef unsigned short ushort;
-typedef unsigned int uint;
-typedef unsigned long ulong;
 
 namespace __rocclr {
 
-template <bool, class T = int> struct enable {};
-template <class T> struct enable<true, T> {
-    using type = T;
+template <bool, class _T = int> struct enable {};
+template <class _T> struct enable<true, _T> {
+    using type = _T;
 };
-template <bool Condition, class T = int> using only_if = typename enable<Condition, T>::type;
+template <bool _Condition, class _T = int> using only_if = typename enable<_Condition, _T>::type;
 // Keeps a parameter out of template argument deduction.
-template <class T> using same_as = typename enable<true, T>::type;
+template <class _T> using same_as = typename enable<true, _T>::type;
+
+template <bool, class _Then, class _Else> struct choice : enable<true, _Then> {};
+template <class _Then, class _Else> struct choice<false, _Then, _Else> : enable<true, _Else> {};
+template <bool _Condition, class _Then, class _Else>
+using either = typename choice<_Condition, _Then, _Else>::type;
+
+// The unsigned integer as large as _T.
+template <class _T>
+using bits_of = either<
+    sizeof(_T) == 8, unsigned long long,
+    either<sizeof(_T) == 4, unsigned, either<sizeof(_T) == 2, unsigned short, unsigned char>>>;
+
+template <class _T> __ROCCLR_ANYWHERE constexpr bits_of<_T> to_bits(_T value) {
+    return __builtin_bit_cast(bits_of<_T>, value);
+}
+
+template <class _T> __ROCCLR_ANYWHERE constexpr _T from_bits(bits_of<_T> bits) {
+    return __builtin_bit_cast(_T, bits);
+}
 
 } // namespace __rocclr

@@ -1,7 +1,7 @@
 // Barriers and memory fences.
 #pragma once
 
-#include <rocclr/coordinates.h>
+#include <rocclr/lane_masks.h>
 
 __ROCCLR_COLLECTIVE int __rocclr_count_in_block(int predicate);
 
@@ -23,6 +23,8 @@ __ROCCLR_DEVICE void __syncwarp() {
     __builtin_amdgcn_wave_barrier();
     __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
 }
+
+template <class _Mask> __ROCCLR_DEVICE void __syncwarp(_Mask) __ROCCLR_CHECK_MASK { __syncwarp(); }
 
 __ROCCLR_DEVICE int __syncthreads_count(int predicate) {
     __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup");

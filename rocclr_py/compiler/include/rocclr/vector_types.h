@@ -9,40 +9,39 @@ template <class _T, unsigned _N> struct HIP_vector_type;
 #define __ROCCLR_VECTOR_MEMBERS                                                                    \
     using value_type = _T;                                                                         \
     HIP_vector_type() = default;                                                                   \
-    __ROCCLR_ANYWHERE _T &operator[](size_t __i) { return (&x)[__i]; }                             \
-    __ROCCLR_ANYWHERE const _T &operator[](size_t __i) const { return (&x)[__i]; }
+    __ROCCLR_ANYWHERE _T &operator[](size_t i) { return (&x)[i]; }                                 \
+    __ROCCLR_ANYWHERE const _T &operator[](size_t i) const { return (&x)[i]; }
 #define __ROCCLR_FROM_SCALAR                                                                       \
     template <class _A, __rocclr::only_if<__is_convertible(_A, _T)> = 0> __ROCCLR_ANYWHERE constexpr
 
 template <class _T> struct HIP_vector_type<_T, 1> {
     _T x;
     __ROCCLR_VECTOR_MEMBERS
-    __ROCCLR_FROM_SCALAR HIP_vector_type(_A __a) : x(__a) {}
+    __ROCCLR_FROM_SCALAR HIP_vector_type(_A a) : x(a) {}
 };
 
 template <class _T> struct alignas(2 * sizeof(_T)) HIP_vector_type<_T, 2> {
     _T x, y;
     __ROCCLR_VECTOR_MEMBERS
-    __ROCCLR_FROM_SCALAR explicit HIP_vector_type(_A __a) : x(__a), y(__a) {}
+    __ROCCLR_FROM_SCALAR explicit HIP_vector_type(_A a) : x(a), y(a) {}
     template <class _A, class _B>
-    __ROCCLR_ANYWHERE constexpr HIP_vector_type(_A __a, _B __b) : x(__a), y(__b) {}
+    __ROCCLR_ANYWHERE constexpr HIP_vector_type(_A a, _B b) : x(a), y(b) {}
 };
 
 template <class _T> struct HIP_vector_type<_T, 3> {
     _T x, y, z;
     __ROCCLR_VECTOR_MEMBERS
-    __ROCCLR_FROM_SCALAR explicit HIP_vector_type(_A __a) : x(__a), y(__a), z(__a) {}
+    __ROCCLR_FROM_SCALAR explicit HIP_vector_type(_A a) : x(a), y(a), z(a) {}
     template <class _A, class _B, class _C>
-    __ROCCLR_ANYWHERE constexpr HIP_vector_type(_A __a, _B __b, _C __c) : x(__a), y(__b), z(__c) {}
+    __ROCCLR_ANYWHERE constexpr HIP_vector_type(_A a, _B b, _C c) : x(a), y(b), z(c) {}
 };
 
 template <class _T> struct alignas(4 * sizeof(_T)) HIP_vector_type<_T, 4> {
     _T x, y, z, w;
     __ROCCLR_VECTOR_MEMBERS
-    __ROCCLR_FROM_SCALAR explicit HIP_vector_type(_A __a) : x(__a), y(__a), z(__a), w(__a) {}
+    __ROCCLR_FROM_SCALAR explicit HIP_vector_type(_A a) : x(a), y(a), z(a), w(a) {}
     template <class _A, class _B, class _C, class _D>
-    __ROCCLR_ANYWHERE constexpr HIP_vector_type(_A __a, _B __b, _C __c, _D __d)
-        : x(__a), y(__b), z(__c), w(__d) {}
+    __ROCCLR_ANYWHERE constexpr HIP_vector_type(_A a, _B b, _C c, _D d) : x(a), y(b), z(c), w(d) {}
 };
 #undef __ROCCLR_VECTOR_MEMBERS
 #undef __ROCCLR_FROM_SCALAR

@@ -1,0 +1,102 @@
+// The parts of the C and C++ runtime that exist on the device, and loads with cache hints.
+#pragma once
+
+#include <rocclr/platform.h>
+
+extern "C" __device__ void __rocclr_print(const char *format, const unsigned long long *words,
+                                          unsigned count);
+extern "C" [[noreturn]] __device__ void __rocclr_assert_fail(const char *expression,
+                                                             const char *file, unsigned line);
+
+namespace __rocclr {
+
+// One word for each argument of printf, after C's default promotions.
+template <class _T> __ROCCLR_DEVICE unsigned long long print_word(_T value) {
+    if constexpr (__is_floating_point(_T))
+        return to_bits(double(value));
+    else
+        return (unsigned long long)value;
+}
+
+} // namespace __rocclr
+
+template <class... _A>
+__ROCCLR_DEVICE int printf(const char *format, _A... arguments) __attribute__((
+    diagnose_if((__is_class(_A) || ...),
+                "printf takes numbers and pointers; convert a half or a struct first", "error"))) {
+    const unsigned long long words[] = {__rocclr::print_word(arguments)..., 0};
+    __rocclr_print(format, words, sizeof...(arguments));
+    return sizeof...(arguments);
+}
+
+// What the C library's assert calls.
+[[noreturn]] __ROCCLR_DEVICE void __assert_fail(const char *expression, const char *file, int line,
+                                                const char *) {
+    __rocclr_assert_fail(expression, file, line);
+}
+
+[[noreturn]] __ROCCLR_DEVICE void abort() { __builtin_trap(); }
+[[noreturn]] __ROCCLR_DEVICE void __trap() { __builtin_trap(); }
+// The slot of a pure virtual function.
+extern "C" inline __device__ void __cxa_pure_virtual() { __builtin_trap(); }
+
+__ROCCLR_DEVICE void *memcpy(void *to, const void *from, size_t bytes) {
+    return __builtin_memcpy(to, from, bytes);
+}
+__ROCCLR_DEVICE void *memset(void *to, int byte, size_t bytes) {
+    return __builtin_memset(to, byte, bytes);
+}
+
+typedef long clock_t;
+__ROCCLR_DEVICE long long clock64() { return __builtin_readcyclecounter(); }
+__ROCCLR_DEVICE long long wall_clock64() { return clock64(); }
+__ROCCLR_DEVICE long long __clock64() { return clock64(); }
+__ROCCLR_DEVICE long long __clock() { return clock64(); }
+__ROCCLR_DEVICE clock_t clock() { return clock64(); }
+__ROCCLR_DEVICE void __nanosleep(unsigned) { __builtin_amdgcn_s_sleep(1); }
+
+// The attribute fires only where a kernel really reaches the call. "unavailable" would also refuse
+// __host__ __device__ functions that only the host calls, such as all of std::vector.
+#define __ROCCLR_NO_HEAP(construct)                                                                \
+    __attribute__((error(                                                                          \
+        construct " in a kernel is not supported; allocate on the host and pass the pointer")))
+__device__ void *malloc(size_t) __ROCCLR_NO_HEAP("malloc");
+__device__ void free(void *) __ROCCLR_NO_HEAP("free");
+namespace __rocclr {
+__device__ void *operator_new(size_t) __ROCCLR_NO_HEAP("operator new");
+}
+#undef __ROCCLR_NO_HEAP
+
+__ROCCLR_DEVICE void *operator new(size_t bytes) { return __rocclr::operator_new(bytes); }
+__ROCCLR_DEVICE void *operator new[](size_t bytes) { return __rocclr::operator_new(bytes); }
+__ROCCLR_DEVICE void *operator new(size_t, void *place) noexcept { return place; }
+__ROCCLR_DEVICE void *operator new[](size_t, void *place) noexcept { return place; }
+__ROCCLR_DEVICE void operator delete(void *, void *) noexcept {}
+__ROCCLR_DEVICE void operator delete[](void *, void *) noexcept {}
+// Virtual destructors refer to these. With no heap, there is never anything to release.
+__ROCCLR_DEVICE void operator delete(void *) noexcept {}
+__ROCCLR_DEVICE void operator delete(void *, size_t) noexcept {}
+
+// For host code in the same file.
+extern "C" {
+int printf(const char *, ...);
+void *malloc(size_t);
+void free(void *);
+void *memcpy(void *, const void *, size_t);
+void *memset(void *, int, size_t);
+}
+
+#define __ROCCLR_LOAD(name)                                                                        \
+    template <class _T> __ROCCLR_DEVICE _T name(const _T *address) { return *address; }
+#define __ROCCLR_STORE(name)                                                                       \
+    template <class _T> __ROCCLR_DEVICE void name(_T *address, __rocclr::same_as<_T> value) {      \
+        *address = value;                                                                          \
+    }
+__ROCCLR_LOAD(__ldg)
+__ROCCLR_LOAD(__ldca)
+__ROCCLR_LOAD(__ldcg)
+__ROCCLR_LOAD(__ldcs)
+__ROCCLR_STORE(__stcg)
+__ROCCLR_STORE(__stcs)
+#undef __ROCCLR_LOAD
+#undef __ROCCLR_STORE

@@ -1,0 +1,27 @@
+// Sets of lanes, as 64-bit masks whatever the warp size.
+#pragma once
+
+#include <rocclr/coordinates.h>
+
+// AMD's rule: 0xffffffff from CUDA code would silently leave out half of a 64-lane warp.
+#define __ROCCLR_CHECK_MASK                                                                        \
+    __attribute__((diagnose_if(                                                                    \
+        sizeof(_Mask) * 8 < warpSize,                                                              \
+        "the mask must be a 64-bit integer when a warp has 64 lanes; write ~0ull for all lanes",   \
+        "error")))
+
+__ROCCLR_DEVICE unsigned long long __ballot(int predicate) {
+#if __AMDGCN_WAVEFRONT_SIZE__ == 64
+    return __builtin_amdgcn_ballot_w64(predicate != 0);
+#else
+    return __builtin_amdgcn_ballot_w32(predicate != 0);
+#endif
+}
+__ROCCLR_DEVICE unsigned long long __ballot64(int predicate) { return __ballot(predicate); }
+__ROCCLR_DEVICE unsigned long long __activemask() { return __ballot(1); }
+
+__ROCCLR_DEVICE unsigned long long __lanemask_eq() { return 1ull << __lane_id(); }
+__ROCCLR_DEVICE unsigned long long __lanemask_lt() { return __lanemask_eq() - 1; }
+__ROCCLR_DEVICE unsigned long long __lanemask_gt() {
+    return (~1ull << __lane_id()) & (~0ull >> (64 - warpSize));
+}

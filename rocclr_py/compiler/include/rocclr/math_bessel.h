@@ -1,0 +1,144 @@
+// Bessel functions, all computed in double precision.
+#pragma once
+
+#include <rocclr/math_derived.h>
+
+namespace __rocclr {
+
+constexpr double two_over_pi = 0.6366197723675814;
+// From here on, Hankel's expansions converge to double precision before they diverge.
+constexpr double hankel_start = 25;
+constexpr int hankel_terms = 24;
+
+struct bessel_pair {
+    double j, y;
+};
+
+__ROCCLR_DEVICE double next_hankel_term(double term, int order, int k, double x) {
+    return term * (4 * order * order - (2 * k - 1) * (2 * k - 1)) / (8 * k) / x;
+}
+
+// J and Y of order 0 or 1, for a large x.
+__ROCCLR_DEVICE bessel_pair hankel(int order, double x) {
+    double p = 1, q = 0, term = 1;
+    for (int k = 1; k < hankel_terms; k += 2) {
+        term = next_hankel_term(term, order, k, x);
+        q += term;
+        term = -next_hankel_term(term, order, k + 1, x);
+        p += term;
+    }
+    // The phase is x - (2 * order + 1) * pi / 4, which cannot be formed for a huge x.
+    double sum = ::sin(x) + ::cos(x), difference = ::sin(x) - ::cos(x);
+    double cosine = order ? difference : sum, sine = order ? -sum : difference;
+    double size = ::sqrt(two_over_pi / 2) / ::sqrt(x);
+    if (::isinf(x))
+        return {0, 0};
+    return {size * (p * cosine - q * sine), size * (p * sine + q * cosine)};
+}
+
+// What one pass of Miller's downward recurrence yields, for x > 0.
+struct miller_sums {
+    double j0, j1, jn;
+    // The Neumann series of Y0 and Y1.
+    double even, odd;
+};
+
+__ROCCLR_DEVICE miller_sums miller(int order, double x) {
+    double top = ::fmax(double(order), x);
+    double above = 0, current = 1, norm = 0, jn = 0, even = 0, odd = 0;
+    for (int k = 2 * int((top + 20 + 10 * ::cbrt(top)) / 2); k > 0; --k) {
+        int half = k / 2;
+        double term = half % 2 ? -current : current;
+        jn = k == order ? current : jn;
+        if (k % 2 == 0) {
+            norm += 2 * current;
+            even += term / half;
+        } else if (half) {
+            odd += term * k / half / (half + 1);
+        }
+        double below = 2 * k / x * current - above;
+        double scale = ::fabs(below) > 0x1p200 ? 0x1p-200 : 1;
+        above = current * scale, current = below * scale;
+        norm *= scale, jn *= scale, even *= scale, odd *= scale;
+    }
+    norm += current;
+    return {current / norm, above / norm, (order ? jn : current) / norm, even / norm, odd / norm};
+}
+
+// Climbs from orders 0 and 1. It is stable for Y, and for J while the order is below x.
+__ROCCLR_DEVICE double climb(int order, double x, double zeroth, double first) {
+    for (int k = 1; k < order && !::isinf(first); ++k) {
+        double next = 2.0 * k / x * first - zeroth;
+        zeroth = first, first = next;
+    }
+    return order ? first : zeroth;
+}
+
+// Below this the first term of the power series is exact, and the recurrence would overflow.
+constexpr double bessel_tiny = 0x1p-30;
+
+__ROCCLR_DEVICE double bessel_j(int order, double signed_x) {
+    if (order < 0 || ::isnan(signed_x))
+        return __builtin_nan("");
+    double x = ::fabs(signed_x), result = 1;
+    if (x < bessel_tiny) {
+        for (int k = 1; k <= order && result != 0; ++k)
+            result *= x / (2 * k);
+    } else if (x >= hankel_start && order < x) {
+        result = climb(order, x, hankel(0, x).j, hankel(1, x).j);
+    } else {
+        result = miller(order, x).jn;
+    }
+    return order % 2 && ::signbit(signed_x) ? -result : result;
+}
+
+__ROCCLR_DEVICE double bessel_y(int order, double x) {
+    if (order < 0 || !(x >= 0))
+        return __builtin_nan("");
+    if (x >= hankel_start)
+        return climb(order, x, hankel(0, x).y, hankel(1, x).y);
+    // log(x / 2) plus Euler's constant.
+    double logarithm = ::log(x) - 0.11593151565841245;
+    if (x < bessel_tiny)
+        return climb(order, x, two_over_pi * logarithm, -two_over_pi / ::fabs(x));
+    miller_sums sums = miller(0, x);
+    return climb(order, x, two_over_pi * (logarithm * sums.j0 - 2 * sums.even),
+                 two_over_pi * ((logarithm - 1) * sums.j1 - sums.j0 / x - sums.odd));
+}
+
+// The modified function of order 0 or 1.
+__ROCCLR_DEVICE double bessel_i(int order, double signed_x) {
+    double x = ::fabs(signed_x), sum = 1, term = 1;
+    if (x < hankel_start) {
+        for (int k = 1; k < 48; ++k) {
+            term *= x / (4 * k) * x / (k + order);
+            sum += term;
+        }
+        sum *= order ? x / 2 : 1;
+    } else {
+        for (int k = 1; k < hankel_terms; ++k) {
+            term = -next_hankel_term(term, order, k, x);
+            sum += term;
+        }
+        // In two halves, since exp(x) overflows before the result does.
+        double root = ::exp(x / 2);
+        sum = ::isinf(root) ? root : sum * ::sqrt(two_over_pi / 4 / x) * root * root;
+    }
+    return order ? ::copysign(sum, signed_x) : sum;
+}
+
+} // namespace __rocclr
+
+#define __ROCCLR_BESSEL(f, Float)                                                                  \
+    __ROCCLR_DEVICE Float j0##f(Float x) { return __rocclr::bessel_j(0, x); }                      \
+    __ROCCLR_DEVICE Float j1##f(Float x) { return __rocclr::bessel_j(1, x); }                      \
+    __ROCCLR_DEVICE Float jn##f(int order, Float x) { return __rocclr::bessel_j(order, x); }       \
+    __ROCCLR_DEVICE Float y0##f(Float x) { return __rocclr::bessel_y(0, x); }                      \
+    __ROCCLR_DEVICE Float y1##f(Float x) { return __rocclr::bessel_y(1, x); }                      \
+    __ROCCLR_DEVICE Float yn##f(int order, Float x) { return __rocclr::bessel_y(order, x); }       \
+    __ROCCLR_DEVICE Float cyl_bessel_i0##f(Float x) { return __rocclr::bessel_i(0, x); }           \
+    __ROCCLR_DEVICE Float cyl_bessel_i1##f(Float x) { return __rocclr::bessel_i(1, x); }
+
+__ROCCLR_BESSEL(f, float)
+__ROCCLR_BESSEL(, double)
+#undef __ROCCLR_BESSEL

@@ -1,0 +1,168 @@
+// Maths functions built from the basic ones. Each works in its own precision, and carries the
+// rounding error of a step in a second number where the result needs it.
+#pragma once
+
+#include <rocclr/math_basic.h>
+
+namespace __rocclr {
+
+template <class _F> constexpr _F infinity = __builtin_inff();
+template <class _F> constexpr int precision = sizeof(_F) == 4 ? __FLT_MANT_DIG__ : __DBL_MANT_DIG__;
+
+// The unevaluated sum high + low.
+template <class _F> struct two_part {
+    _F high, low;
+};
+
+template <class _F> __ROCCLR_DEVICE two_part<_F> exact_sum(_F a, _F b) {
+    __ROCCLR_UNFUSED
+    bool ordered = ::fabs(a) >= ::fabs(b);
+    _F sum = a + b;
+    return {sum, (ordered ? b : a) - (sum - (ordered ? a : b))};
+}
+
+template <class _F> __ROCCLR_DEVICE two_part<_F> exact_product(_F a, _F b) {
+    __ROCCLR_UNFUSED
+    _F product = a * b;
+    return {product, ::fma(a, b, -product)};
+}
+
+// x times a constant that is given to twice double precision.
+template <class _F> __ROCCLR_DEVICE two_part<_F> times_constant(_F x, double high, double low) {
+    two_part<_F> product = exact_product(x, _F(high));
+    return {product.high, ::fma(x, _F(high - _F(high) + low), product.low)};
+}
+
+template <class _F> __ROCCLR_DEVICE bool is_finite_nonzero(_F x) { return ::isfinite(x) && x != 0; }
+
+template <class _F> __ROCCLR_DEVICE _F split_exponent(_F x, int *exponent) {
+    int power = is_finite_nonzero(x) ? ::ilogb(x) + 1 : 0;
+    *exponent = power;
+    return ::ldexp(x, -power);
+}
+
+template <class _F> __ROCCLR_DEVICE _F split_whole(_F x, _F *whole) {
+    *whole = ::trunc(x);
+    return ::copysign(::isinf(x) ? _F(0) : x - ::trunc(x), x);
+}
+
+// The quotient is given modulo 8, which is what C requires.
+template <class _F> __ROCCLR_DEVICE _F remainder_and_quotient(_F x, _F y, int *quotient) {
+    _F divisor = ::fabs(y);
+    _F reduced = ::fmod(::fabs(x), 8 * divisor);
+    _F rest = ::remainder(reduced, divisor);
+    int count = to_integer<rounding::nearest, int>(reduced / divisor - rest / divisor) & 7;
+    *quotient = ::signbit(x) != ::signbit(y) ? -count : count;
+    return ::signbit(x) ? -rest : rest;
+}
+
+// Reduces to a quarter turn before multiplying by pi, where the reduction is still exact.
+template <class _F> __ROCCLR_DEVICE void sine_and_cosine_pi(_F x, _F *sine, _F *cosine) {
+    _F turn = x - 2 * ::rint(x / 2);
+    _F quarters = ::rint(2 * turn);
+    two_part<_F> angle =
+        times_constant(turn - quarters / 2, 3.141592653589793, 1.2246467991473532e-16);
+    _F rough_sine = ::sin(angle.high), rough_cosine = ::cos(angle.high);
+    _F s = ::fma(angle.low, rough_cosine, rough_sine),
+       c = ::fma(-angle.low, rough_sine, rough_cosine);
+    _F turned_sine = quarters == 0 ? s : ::fabs(quarters) == 1 ? quarters * c : -s;
+    _F turned_cosine = quarters == 0 ? c : ::fabs(quarters) == 1 ? -quarters * s : -c;
+    *sine = turned_sine == 0 ? ::copysign(_F(0), x) : turned_sine;
+    *cosine = turned_cosine == 0 ? 0 : turned_cosine;
+}
+
+template <bool _Cosine, class _F> __ROCCLR_DEVICE _F sine_or_cosine_pi(_F x) {
+    _F sine, cosine;
+    sine_and_cosine_pi(x, &sine, &cosine);
+    return _Cosine ? cosine : sine;
+}
+
+// One Newton step repairs the two roundings of 1 / cbrt(x).
+template <class _F> __ROCCLR_DEVICE _F reciprocal_cube_root(_F x) {
+    _F y = 1 / ::cbrt(x);
+    two_part<_F> square = exact_product(y, y), rest = exact_product(x, y);
+    _F error =
+        ::fma(-square.high, rest.high, _F(1)) - square.high * rest.low - square.low * rest.high;
+    return is_finite_nonzero(x) ? ::fma(y, error / 3, y) : y;
+}
+
+// The length of a vector, or its reciprocal. Scaling keeps the squares in range.
+template <bool _Reciprocal, class _F> __ROCCLR_DEVICE _F length(int count, const _F *values) {
+    _F peak = 0, plain_sum = 0;
+#pragma unroll 4
+    for (int i = 0; i < count; ++i) {
+        peak = ::fmax(peak, ::fabs(values[i]));
+        plain_sum += ::fabs(values[i]);
+    }
+    if (!is_finite_nonzero(peak)) {
+        // An infinite component outweighs a NaN.
+        _F special = ::isinf(peak) ? peak : plain_sum;
+        return _Reciprocal ? 1 / special : special;
+    }
+    int exponent = ::ilogb(peak);
+    two_part<_F> total = {0, 0};
+#pragma unroll 4
+    for (int i = 0; i < count; ++i) {
+        _F scaled = ::ldexp(values[i], -exponent);
+        two_part<_F> square = exact_product(scaled, scaled),
+                     sum = exact_sum(total.high, square.high);
+        total = {sum.high, total.low + sum.low + square.low};
+    }
+    _F root = ::sqrt(total.high), inverse = 1 / root;
+    _F correction = (::fma(-root, root, total.high) + total.low) * inverse / 2;
+    if (!_Reciprocal)
+        return ::ldexp(root + correction, exponent);
+    _F error = ::fma(-inverse, root, _F(1)) - inverse * correction;
+    return ::ldexp(::fma(inverse, error, inverse), -exponent);
+}
+
+template <bool _Reciprocal, class _F, class... _Rest>
+__ROCCLR_DEVICE _F length_of(_F first, _Rest... rest) {
+    _F values[] = {first, rest...};
+    return length<_Reciprocal>(1 + sizeof...(rest), values);
+}
+
+} // namespace __rocclr
+
+__ROCCLR_UNARY(sinpi, __rocclr::sine_or_cosine_pi<false>(x))
+__ROCCLR_UNARY(cospi, __rocclr::sine_or_cosine_pi<true>(x))
+__ROCCLR_UNARY(rcbrt, __rocclr::reciprocal_cube_root(x))
+__ROCCLR_BINARY(rhypot, __rocclr::length_of<true>(x, y))
+
+#define __ROCCLR_WITH_RESULTS(f, Float)                                                            \
+    static __ROCCLR_DEVICE Float frexp##f(Float x, int *exponent) {                                \
+        return __rocclr::split_exponent(x, exponent);                                              \
+    }                                                                                              \
+    static __ROCCLR_DEVICE Float modf##f(Float x, Float *whole) {                                  \
+        return __rocclr::split_whole(x, whole);                                                    \
+    }                                                                                              \
+    static __ROCCLR_DEVICE Float remquo##f(Float x, Float y, int *quotient) {                      \
+        return __rocclr::remainder_and_quotient(x, y, quotient);                                   \
+    }                                                                                              \
+    static __ROCCLR_DEVICE void sincos##f(Float x, Float *sine, Float *cosine) {                   \
+        *sine = sin(x);                                                                            \
+        *cosine = cos(x);                                                                          \
+    }                                                                                              \
+    static __ROCCLR_DEVICE void sincospi##f(Float x, Float *sine, Float *cosine) {                 \
+        __rocclr::sine_and_cosine_pi(x, sine, cosine);                                             \
+    }
+#define __ROCCLR_NORMS(r, f, Float, reciprocal)                                                    \
+    static __ROCCLR_DEVICE Float r##norm3d##f(Float x, Float y, Float z) {                         \
+        return __rocclr::length_of<reciprocal>(x, y, z);                                           \
+    }                                                                                              \
+    static __ROCCLR_DEVICE Float r##norm4d##f(Float x, Float y, Float z, Float w) {                \
+        return __rocclr::length_of<reciprocal>(x, y, z, w);                                        \
+    }                                                                                              \
+    static __ROCCLR_DEVICE Float r##norm##f(int count, const Float *values) {                      \
+        return __rocclr::length<reciprocal>(count, values);                                        \
+    }
+
+__ROCCLR_WITH_RESULTS(f, float)
+__ROCCLR_WITH_RESULTS(, float)
+__ROCCLR_WITH_RESULTS(, double)
+__ROCCLR_NORMS(, f, float, false)
+__ROCCLR_NORMS(r, f, float, true)
+__ROCCLR_NORMS(, , double, false)
+__ROCCLR_NORMS(r, , double, true)
+#undef __ROCCLR_WITH_RESULTS
+#undef __ROCCLR_NORMS

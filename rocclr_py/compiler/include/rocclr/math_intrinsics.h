@@ -1,0 +1,120 @@
+// The fast intrinsics, and arithmetic with a rounding mode.
+#pragma once
+
+#include <rocclr/math_derived.h>
+
+// A GPU trades accuracy for speed here. These give the accurate result, which is within its bounds.
+__ROCCLR_DEVICE float __expf(float x) { return expf(x); }
+__ROCCLR_DEVICE float __exp10f(float x) { return exp10f(x); }
+__ROCCLR_DEVICE float __logf(float x) { return logf(x); }
+__ROCCLR_DEVICE float __log2f(float x) { return log2f(x); }
+__ROCCLR_DEVICE float __log10f(float x) { return log10f(x); }
+__ROCCLR_DEVICE float __sinf(float x) { return sinf(x); }
+__ROCCLR_DEVICE float __cosf(float x) { return cosf(x); }
+__ROCCLR_DEVICE float __tanf(float x) { return tanf(x); }
+__ROCCLR_DEVICE float __powf(float x, float y) { return powf(x, y); }
+__ROCCLR_DEVICE void __sincosf(float x, float *sine, float *cosine) { sincosf(x, sine, cosine); }
+__ROCCLR_DEVICE float __fdividef(float x, float y) { return x / y; }
+__ROCCLR_DEVICE float fdividef(float x, float y) { return x / y; }
+__ROCCLR_DEVICE float __frsqrt_rn(float x) { return rsqrtf(x); }
+__ROCCLR_DEVICE float __saturatef(float x) { return fminf(fmaxf(x, 0), 1); }
+
+namespace __rocclr {
+
+// `error` has the sign of the exact result minus `nearest`, unless an operand was special.
+template <rounding _Mode, class _F>
+__ROCCLR_DEVICE _F correct(_F nearest, _F error, bool ordinary) {
+    error = ::isinf(nearest) ? -nearest : error;
+    return redirect<_Mode>(nearest, ordinary && error > 0, ordinary && error < 0);
+}
+
+template <rounding _Mode, class _F> __ROCCLR_DEVICE _F rounded_sum(_F a, _F b) {
+    two_part<_F> sum = exact_sum(a, b);
+    // Rounding down is the one mode in which x - x is -0.
+    if (_Mode == rounding::down && sum.high == 0)
+        return ::signbit(a) || ::signbit(b) ? _F(-0.0) : _F(0);
+    return correct<_Mode>(sum.high, sum.low, ::isfinite(a) && ::isfinite(b));
+}
+
+// Residuals are taken between significands, where they cannot underflow.
+template <class _F> struct scientific {
+    int exponent;
+    _F significand;
+    __ROCCLR_DEVICE scientific(_F x) { significand = split_exponent(x, &exponent); }
+};
+
+template <rounding _Mode, class _F> __ROCCLR_DEVICE _F rounded_product(_F a, _F b) {
+    __ROCCLR_UNFUSED
+    scientific<_F> x(a), y(b);
+    _F nearest = a * b;
+    _F error = ::fma(x.significand, y.significand, -::ldexp(nearest, -x.exponent - y.exponent));
+    return correct<_Mode>(nearest, error, ::isfinite(a) && ::isfinite(b));
+}
+
+template <rounding _Mode, class _F> __ROCCLR_DEVICE _F rounded_quotient(_F a, _F b) {
+    scientific<_F> x(a), y(b);
+    _F nearest = a / b;
+    _F rest = ::fma(-::ldexp(nearest, y.exponent - x.exponent), y.significand, x.significand);
+    return correct<_Mode>(nearest, b < 0 ? -rest : rest, ::isfinite(a) && is_finite_nonzero(b));
+}
+
+template <rounding _Mode, class _F> __ROCCLR_DEVICE _F rounded_root(_F a) {
+    _F nearest = ::sqrt(a);
+    scientific<_F> root(nearest);
+    _F error = ::fma(-root.significand, root.significand, ::ldexp(a, -2 * root.exponent));
+    return correct<_Mode>(nearest, error, ::isfinite(a));
+}
+
+// The error of a fused multiply-add, after Boldo and Muller.
+template <rounding _Mode, class _F> __ROCCLR_DEVICE _F rounded_fma(_F a, _F b, _F c) {
+    __ROCCLR_UNFUSED
+    _F nearest = ::fma(a, b, c);
+    if (_Mode == rounding::nearest || !::isfinite(a) || !::isfinite(b) || !::isfinite(c))
+        return nearest;
+    if (a == 0 || b == 0)
+        return rounded_sum<_Mode>(a * b, c);
+    scientific<_F> x(a), y(b), z(c);
+    // An addend that is far from the product in size matters only by its sign.
+    constexpr int far = 2 * precision<_F> + 4;
+    int gap = z.exponent - x.exponent - y.exponent;
+    if (c != 0 && gap > far)
+        return correct<_Mode>(nearest, x.significand * y.significand, true);
+    _F addend = ::ldexp(z.significand, gap < -far ? -far : gap);
+    _F scaled = ::ldexp(nearest, -x.exponent - y.exponent);
+    two_part<_F> product = exact_product(x.significand, y.significand);
+    two_part<_F> low = exact_sum(addend, product.low), high = exact_sum(product.high, low.high);
+    _F unbounded = ::fma(x.significand, y.significand, addend);
+    if (_Mode == rounding::down && unbounded == 0)
+        return _F(-0.0);
+    _F error = unbounded != scaled ? unbounded - scaled : high.high - scaled + high.low + low.low;
+    return correct<_Mode>(nearest, error, true);
+}
+
+} // namespace __rocclr
+
+#define __ROCCLR_ROUNDED(suffix, mode, prefix, fused, Float)                                       \
+    __ROCCLR_DEVICE Float prefix##add##suffix(Float x, Float y) {                                  \
+        return __rocclr::rounded_sum<mode>(x, y);                                                  \
+    }                                                                                              \
+    __ROCCLR_DEVICE Float prefix##sub##suffix(Float x, Float y) {                                  \
+        return __rocclr::rounded_sum<mode>(x, -y);                                                 \
+    }                                                                                              \
+    __ROCCLR_DEVICE Float prefix##mul##suffix(Float x, Float y) {                                  \
+        return __rocclr::rounded_product<mode>(x, y);                                              \
+    }                                                                                              \
+    __ROCCLR_DEVICE Float prefix##div##suffix(Float x, Float y) {                                  \
+        return __rocclr::rounded_quotient<mode>(x, y);                                             \
+    }                                                                                              \
+    __ROCCLR_DEVICE Float prefix##rcp##suffix(Float x) {                                           \
+        return __rocclr::rounded_quotient<mode>(Float(1), x);                                      \
+    }                                                                                              \
+    __ROCCLR_DEVICE Float prefix##sqrt##suffix(Float x) {                                          \
+        return __rocclr::rounded_root<mode>(x);                                                    \
+    }                                                                                              \
+    __ROCCLR_DEVICE Float fused##suffix(Float x, Float y, Float z) {                               \
+        return __rocclr::rounded_fma<mode>(x, y, z);                                               \
+    }
+
+__ROCCLR_EACH_ROUNDING(__ROCCLR_ROUNDED, __f, __fmaf, float)
+__ROCCLR_EACH_ROUNDING(__ROCCLR_ROUNDED, __d, __fma, double)
+#undef __ROCCLR_ROUNDED

@@ -1,0 +1,71 @@
+// Shuffles, of any trivially copyable type.
+#pragma once
+
+#include <rocclr/lane_masks.h>
+
+// The value of that lane, or 0 if it is inactive. Unspecified for a lane outside the warp.
+__ROCCLR_COLLECTIVE __attribute__((const)) int __rocclr_read_lane(int value, int lane);
+
+namespace __rocclr {
+
+template <class _T> __ROCCLR_DEVICE _T read_lane(_T value, int lane) {
+    if constexpr (sizeof(_T) == 1 || sizeof(_T) == 2 || sizeof(_T) == 4) {
+        return from_bits<_T>(__rocclr_read_lane(to_bits(value), lane));
+    } else {
+        int words[(sizeof(_T) + 3) / 4] = {};
+        __builtin_memcpy(words, &value, sizeof(_T));
+#pragma unroll
+        for (int &word : words)
+            word = __rocclr_read_lane(word, lane);
+        __builtin_memcpy(&value, words, sizeof(_T));
+        return value;
+    }
+}
+
+// The lane is read even when it is out of range, and not clamped: an index that is affine in the
+// caller's lane becomes a plain vector load.
+template <class _T> __ROCCLR_DEVICE _T read_lane_if(bool in_range, _T value, int lane) {
+    _T other = read_lane(value, lane);
+    if (in_range)
+        return other;
+    return value;
+}
+
+} // namespace __rocclr
+
+template <class _T> __ROCCLR_DEVICE _T __shfl(_T value, int source, int width = warpSize) {
+    int first = __lane_id() & ~(width - 1);
+    return __rocclr::read_lane(value, (first + (source & (width - 1))) & (warpSize - 1));
+}
+
+template <class _T> __ROCCLR_DEVICE _T __shfl_up(_T value, unsigned delta, int width = warpSize) {
+    unsigned lane = __lane_id();
+    return __rocclr::read_lane_if((lane & (width - 1)) >= delta, value,
+                                  lane - (delta & (warpSize - 1)));
+}
+
+template <class _T> __ROCCLR_DEVICE _T __shfl_down(_T value, unsigned delta, int width = warpSize) {
+    unsigned lane = __lane_id();
+    return __rocclr::read_lane_if(delta < width - (lane & (width - 1)), value,
+                                  lane + (delta & (warpSize - 1)));
+}
+
+// A group of `width` lanes may read the groups before it, but not those after.
+template <class _T> __ROCCLR_DEVICE _T __shfl_xor(_T value, int flipped, int width = warpSize) {
+    unsigned lane = __lane_id();
+    return __rocclr::read_lane_if((lane ^ flipped) <= (lane | (width - 1)), value,
+                                  lane ^ (flipped & (warpSize - 1)));
+}
+
+#define __ROCCLR_SHUFFLE_SYNC(name, Selector)                                                      \
+    template <class _Mask, class _T>                                                               \
+    __ROCCLR_DEVICE _T name##_sync(_Mask, _T value, Selector selector, int width = warpSize)       \
+        __ROCCLR_CHECK_MASK {                                                                      \
+        return name(value, selector, width);                                                       \
+    }
+
+__ROCCLR_SHUFFLE_SYNC(__shfl, int)
+__ROCCLR_SHUFFLE_SYNC(__shfl_up, unsigned)
+__ROCCLR_SHUFFLE_SYNC(__shfl_down, unsigned)
+__ROCCLR_SHUFFLE_SYNC(__shfl_xor, int)
+#undef __ROCCLR_SHUFFLE_SYNC

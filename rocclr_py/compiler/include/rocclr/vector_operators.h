@@ -1,0 +1,107 @@
+// Component-wise operators. They are templates, so a source's own float3 operators take precedence.
+#pragma once
+
+#include <rocclr/vector_types.h>
+
+#define __ROCCLR_VECTOR HIP_vector_type<_T, _N>
+#define __ROCCLR_FOR_VECTORS template <class _T, unsigned _N> __ROCCLR_ANYWHERE constexpr
+#define __ROCCLR_WITH_SCALAR                                                                       \
+    template <class _T, unsigned _N, class _S, __rocclr::only_if<__is_convertible(_S, _T)> = 0>    \
+    __ROCCLR_ANYWHERE constexpr
+
+#define __ROCCLR_BINARY(op)                                                                        \
+    __ROCCLR_FOR_VECTORS __ROCCLR_VECTOR operator op(const __ROCCLR_VECTOR &a,                     \
+                                                     const __ROCCLR_VECTOR &b) {                   \
+        if constexpr (_N == 1)                                                                     \
+            return {a.x op b.x};                                                                   \
+        else if constexpr (_N == 2)                                                                \
+            return {a.x op b.x, a.y op b.y};                                                       \
+        else if constexpr (_N == 3)                                                                \
+            return {a.x op b.x, a.y op b.y, a.z op b.z};                                           \
+        else                                                                                       \
+            return {a.x op b.x, a.y op b.y, a.z op b.z, a.w op b.w};                               \
+    }                                                                                              \
+    __ROCCLR_WITH_SCALAR __ROCCLR_VECTOR operator op(const __ROCCLR_VECTOR &a, _S b) {             \
+        return operator op<_T, _N>(a, __ROCCLR_VECTOR(b));                                         \
+    }                                                                                              \
+    __ROCCLR_WITH_SCALAR __ROCCLR_VECTOR operator op(_S a, const __ROCCLR_VECTOR &b) {             \
+        return operator op<_T, _N>(__ROCCLR_VECTOR(a), b);                                         \
+    }                                                                                              \
+    __ROCCLR_FOR_VECTORS __ROCCLR_VECTOR &operator op## =                                          \
+        (__ROCCLR_VECTOR & a, const __ROCCLR_VECTOR &b) {                                          \
+        return a = operator op<_T, _N>(a, b);                                                      \
+    }                                                                                              \
+    __ROCCLR_WITH_SCALAR __ROCCLR_VECTOR &operator op## = (__ROCCLR_VECTOR & a, _S b) {            \
+        return a = operator op<_T, _N>(a, __ROCCLR_VECTOR(b));                                     \
+    }
+
+// The explicit template arguments above keep a source's operators, which may be written in terms
+// of these, from being called back.
+__ROCCLR_BINARY(+)
+__ROCCLR_BINARY(-)
+__ROCCLR_BINARY(*)
+__ROCCLR_BINARY(/)
+__ROCCLR_BINARY(%)
+__ROCCLR_BINARY(&)
+__ROCCLR_BINARY(|)
+__ROCCLR_BINARY(^)
+__ROCCLR_BINARY(<<)
+__ROCCLR_BINARY(>>)
+
+#define __ROCCLR_UNARY(op)                                                                         \
+    __ROCCLR_FOR_VECTORS __ROCCLR_VECTOR operator op(const __ROCCLR_VECTOR &a) {                   \
+        if constexpr (_N == 1)                                                                     \
+            return {op a.x};                                                                       \
+        else if constexpr (_N == 2)                                                                \
+            return {op a.x, op a.y};                                                               \
+        else if constexpr (_N == 3)                                                                \
+            return {op a.x, op a.y, op a.z};                                                       \
+        else                                                                                       \
+            return {op a.x, op a.y, op a.z, op a.w};                                               \
+    }
+
+__ROCCLR_UNARY(+)
+__ROCCLR_UNARY(-)
+__ROCCLR_UNARY(~)
+
+#define __ROCCLR_STEP(op)                                                                          \
+    __ROCCLR_FOR_VECTORS __ROCCLR_VECTOR &operator op##op(__ROCCLR_VECTOR &a) {                    \
+        return a op## = _T(1);                                                                     \
+    }                                                                                              \
+    __ROCCLR_FOR_VECTORS __ROCCLR_VECTOR operator op##op(__ROCCLR_VECTOR &a, int) {                \
+        __ROCCLR_VECTOR before = a;                                                                \
+        op##op a;                                                                                  \
+        return before;                                                                             \
+    }
+
+__ROCCLR_STEP(+)
+__ROCCLR_STEP(-)
+
+__ROCCLR_FOR_VECTORS bool operator==(const __ROCCLR_VECTOR &a, const __ROCCLR_VECTOR &b) {
+    bool equal = a.x == b.x;
+    if constexpr (_N > 1)
+        equal &= a.y == b.y;
+    if constexpr (_N > 2)
+        equal &= a.z == b.z;
+    if constexpr (_N > 3)
+        equal &= a.w == b.w;
+    return equal;
+}
+__ROCCLR_WITH_SCALAR bool operator==(const __ROCCLR_VECTOR &a, _S b) {
+    return a == __ROCCLR_VECTOR(b);
+}
+__ROCCLR_WITH_SCALAR bool operator==(_S a, const __ROCCLR_VECTOR &b) {
+    return __ROCCLR_VECTOR(a) == b;
+}
+__ROCCLR_FOR_VECTORS bool operator!=(const __ROCCLR_VECTOR &a, const __ROCCLR_VECTOR &b) {
+    return !(a == b);
+}
+__ROCCLR_WITH_SCALAR bool operator!=(const __ROCCLR_VECTOR &a, _S b) { return !(a == b); }
+__ROCCLR_WITH_SCALAR bool operator!=(_S a, const __ROCCLR_VECTOR &b) { return !(a == b); }
+
+#undef __ROCCLR_VECTOR
+#undef __ROCCLR_FOR_VECTORS
+#undef __ROCCLR_WITH_SCALAR
+#undef __ROCCLR_BINARY
+#undef __ROCCLR_UNARY
+#undef __ROCCLR_STEP
