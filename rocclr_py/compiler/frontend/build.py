@@ -96,8 +96,8 @@ def _cached(
 
 
 def _key(step: str, sources: Sequence[Source], target: Target) -> str:
-    inputs = json.dumps([attrs.astuple(item, recurse=False) for item in (target, *sources)])
-    return cache.key(step, image.release_fingerprint(), inputs)
+    inputs = json.dumps([attrs.astuple(source, recurse=False) for source in sources])
+    return cache.key(step, image.release_fingerprint(), repr(target), inputs)
 
 
 def _seal_whole(source: Source, target: Target) -> Source:

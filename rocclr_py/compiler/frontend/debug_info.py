@@ -58,7 +58,7 @@ class DebugInfo:
 
     def node(self, reference: str | None) -> Node:
         """A node's fields, and its class under ``""``; empty for null."""
-        if reference not in self._bodies:
+        if reference is None or reference not in self._bodies:
             return {}
         if reference not in self._nodes:
             kind, body = self._bodies[reference]
