@@ -1,0 +1,1 @@
+"""A reader for the LLVM IR text that clang writes for AMD GPUs."""

@@ -1,0 +1,99 @@
+"""Lays out a module's variables and constants as one block of memory."""
+
+from __future__ import annotations
+
+from rocclr_py.compiler.code_object import DataImage
+from rocclr_py.compiler.ir.module import Function, Global, Module
+from rocclr_py.compiler.ir.syntax import Filler, Instruction, Operand, Symbol, Unsupported
+from rocclr_py.compiler.ir.types import Array, IrType, Struct, round_up
+from rocclr_py.compiler.portable.form import Space, Variable
+from rocclr_py.errors import CompileError
+
+#: Keeps a small overrun of one variable out of the next, where a checker can see it.
+_GAP = 16
+
+
+def element_size(type: IrType) -> int:
+    """The size of a type's first scalar, which is the likely size of all its accesses."""
+    while isinstance(type, Array) or (isinstance(type, Struct) and type.fields):
+        type = type.member(0)[1]
+    return min(max(type.size, 1), 8)
+
+
+def function_address(function: Function) -> int:
+    """A number that stands for a function. It is even, as pointers to members need."""
+    return 16 * (function.module.address_taken.index(function) + 1)
+
+
+class DataLayout:
+    def __init__(self, module: Module) -> None:
+        self._module = module
+        self.variables: dict[Global, Variable] = {}
+        self.size = 0
+        for each in module.definitions.values():
+            if isinstance(each, Global) and each.space != Space.SHARED.value:
+                offset = round_up(self.size + _GAP if self.size else 0, max(each.align, 16))
+                space = Space.CONSTANT if each.space == Space.CONSTANT.value else Space.GLOBAL
+                self.variables[each] = Variable(
+                    each.name, each.type.size, each.align, space, offset
+                )
+                self.size = offset + max(each.type.size, 1)
+
+    def image(self) -> DataImage:
+        contents: list[tuple[int, bytearray]] = []
+        relocations: list[int] = []
+
+        def write(offset: int, data: bytes) -> None:
+            if contents and offset == contents[-1][0] + len(contents[-1][1]):
+                contents[-1][1].extend(data)
+            else:
+                contents.append((offset, bytearray(data)))
+
+        def place(operand: Operand, offset: int) -> None:
+            if isinstance(operand.value, list):
+                for index, member in enumerate(operand.value):
+                    place(member, offset + operand.type.member(index)[0])
+            elif isinstance(operand.value, bytes):
+                write(offset, operand.value)
+            elif operand.value is not Filler.ZERO:
+                number, is_address = self._evaluate(operand)
+                size = operand.type.stored_bytes
+                write(offset, (number % (1 << 8 * size)).to_bytes(size, "little"))
+                if is_address:
+                    relocations.append(offset)
+
+        for each, variable in self.variables.items():
+            assert each.initial
+            try:
+                place(each.initial, variable.offset)
+            except Unsupported as error:
+                raise CompileError(f"error: '{each.name}' is initialised with {error}") from None
+        pieces = tuple((offset, bytes(data)) for offset, data in contents)
+        return DataImage(self.size, pieces, tuple(relocations))
+
+    def _evaluate(self, operand: Operand) -> tuple[int, bool]:
+        """A scalar constant, and whether it counts from the start of the image."""
+        value = operand.value
+        if isinstance(value, int):
+            return value, False
+        if isinstance(value, Symbol):
+            target = self._module.definitions.get(value.name)
+            if isinstance(target, Function):
+                return function_address(target), False
+            if isinstance(target, Global) and target in self.variables:
+                return self.variables[target].offset, True
+            if value.name.startswith(("__cxa_pure_virtual", "__cxa_deleted_virtual")):
+                return 0, False
+            raise Unsupported(f"the address of '{value.name}', which is shared or not defined")
+        if not isinstance(value, Instruction):
+            return 0, False
+        (number, is_address), *rest = (self._evaluate(each) for each in value.operands)
+        if value.opcode == "getelementptr":
+            type: IrType = Array(0, value.type)
+            for (index, _), written in zip(rest, value.operands[1:], strict=True):
+                negative = index >> (written.type.bits - 1)
+                offset, type = type.member(index - (negative << written.type.bits))
+                number += offset
+        elif value.opcode not in ("addrspacecast", "bitcast", "ptrtoint", "inttoptr"):
+            raise Unsupported(f"an address under the operation {value.opcode}")
+        return number, is_address

@@ -1,0 +1,248 @@
+"""The portable form: a kernel as scalar SSA, with nothing left of LLVM or of AMD's hardware.
+
+Integers have no sign, and wrap. No operation is undefined or traps for any input: divisors and
+floats that become integers are already guarded, and a shift takes its count modulo the width.
+Half-precision values are 16-bit integers. Every function is inlined, unless it is recursive.
+
+======================  ========================================================================
+Operation               Arguments; attribute
+======================  ========================================================================
+const, undef            none; a bit pattern. These two stand in no block.
+argument                none; the offset of a kernel's scalar parameter in the argument buffer
+argument_buffer         none. Its address, through which structs are read.
+parameter               none; the index of a recursive function's parameter
+global, shared, local   none; the `Variable` whose address it is
+thread_id, block_id     none; the axis. Likewise block_dim and grid_dim.
+thread_index            none. The thread's place in its block, x first.
+phi                     one for each block of `Value.sources`
+`ARITHMETIC`            as in LLVM. Comparisons are eq ne ult ule slt sle feq fne flt fle.
+ptradd                  a pointer and a 64-bit byte offset
+math                    the arguments; a C name such as ``expf``
+is_space                a pointer; the `Space` to test for
+load, store             a pointer, and the value to store; an `Access`
+atomic, cas             a pointer, then the operand, or expected and new values; an `Access`.
+                        Both give the old value.
+fence                   none; an `Access`, for its ordering and scope
+`SYNC_POINTS`           count_in_block and ballot take a bool; read_lane a value and a lane
+print                   a format, a pointer to 64-bit words, and their count
+assert_fail, trap       expression, file and line; none. Both end the kernel.
+clock                   none
+call                    the arguments; the recursive `Function`
+hostcall                any; the name of a C function, which also gets the context and thread
+======================  ========================================================================
+"""
+
+from __future__ import annotations
+
+import enum
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import attrs
+
+from rocclr_py.compiler.ir.debug import Location
+
+
+class Type(enum.Enum):
+    VOID = ("void", 0)
+    BOOL = ("bool", 1)
+    I8 = ("u8", 8)
+    I16 = ("u16", 16)
+    I32 = ("u32", 32)
+    I64 = ("u64", 64)
+    I128 = ("u128", 128)
+    F32 = ("f32", 32)
+    F64 = ("f64", 64)
+    PTR = ("ptr", 64)
+
+    def __init__(self, tag: str, bits: int) -> None:
+        self.tag = tag
+        self.bits = bits
+        self.size = -(-bits // 8)
+        self.all_ones = (1 << bits) - 1
+        self.is_integer = tag[0] == "u"
+        self.is_float = tag[0] == "f"
+
+    def signed(self, pattern: int) -> int:
+        """The number that a bit pattern stands for in two's complement."""
+        pattern &= self.all_ones
+        return pattern - (pattern >> (self.bits - 1) << self.bits)
+
+
+INTEGERS = {type.bits: type for type in Type if type.is_integer}
+
+
+class Space(enum.Enum):
+    """An address space, by AMD's number. GENERIC is one that clang could not infer."""
+
+    GENERIC = 0
+    GLOBAL = 1
+    SHARED = 3
+    CONSTANT = 4
+    LOCAL = 5
+
+
+COMPARISONS = frozenset({"eq", "ne", "ult", "ule", "slt", "sle", "feq", "fne", "flt", "fle"})
+ARITHMETIC = COMPARISONS | (
+    {"add", "sub", "mul", "udiv", "sdiv", "urem", "srem", "shl", "lshr", "ashr", "and", "or", "xor"}
+    | {"smin", "smax", "umin", "umax", "ctpop", "ctlz", "cttz", "bitreverse", "select"}
+    | {"fadd", "fsub", "fmul", "fdiv", "fneg", "fma", "fabs", "sqrt", "copysign", "fmin", "fmax"}
+    | {"floor", "ceil", "ftrunc", "rint", "round", "half_to_float", "float_to_half"}
+    | {"zext", "sext", "trunc", "fptosi", "fptoui", "sitofp", "uitofp", "fpcast", "bitcast"}
+    | {"ptrtoint", "inttoptr"}
+)
+#: What may be dropped when it is unused, or computed again.
+PURE = ARITHMETIC | (
+    {"const", "undef", "argument", "argument_buffer", "parameter", "global", "shared", "local"}
+    | {"thread_id", "block_id", "block_dim", "grid_dim", "thread_index", "scratch"}
+    | {"ptradd", "math", "is_space"}
+)
+BLOCK_SYNC_POINTS = frozenset({"barrier", "count_in_block", "sync_grid"})
+#: ``sync_warp`` is the user's. ``join`` only keeps a warp in step, where a GPU does so by nature.
+SYNC_POINTS = BLOCK_SYNC_POINTS | {"sync_warp", "ballot", "read_lane", "join"}
+
+
+@attrs.define(eq=False)
+class Variable:
+    """A named piece of memory. A global's offset is in the data image, a shared one's in its block's."""
+
+    name: str
+    size: int
+    align: int
+    space: Space
+    offset: int = 0
+    #: The ``extern __shared__`` array, whose size the launch gives.
+    is_dynamic: bool = False
+
+
+@attrs.frozen
+class Access:
+    """How memory is touched."""
+
+    space: Space = Space.GENERIC
+    align: int = 1
+    volatile: bool = False
+    #: monotonic, acquire, release, acq_rel or seq_cst; empty for an access that is not atomic.
+    ordering: str = ""
+    #: singlethread, wavefront, workgroup, agent or system.
+    scope: str = "system"
+    #: For ``atomic``: xchg add sub and nand or xor max min umax umin fadd fsub fmax fmin
+    #: uinc_wrap udec_wrap.
+    operation: str = ""
+
+    @property
+    def is_plain(self) -> bool:
+        return not (self.volatile or self.ordering)
+
+
+@attrs.define(eq=False, repr=False)
+class Value:
+    """An instruction and its result."""
+
+    op: str
+    type: Type
+    args: list[Value] = attrs.Factory(list)
+    attr: Any = None
+    location: Location | None = None
+    sources: list[Block] = attrs.Factory(list)
+
+    @property
+    def constant(self) -> int | None:
+        return self.attr if self.op == "const" else None
+
+    @property
+    def is_literal(self) -> bool:
+        return self.op in ("const", "undef")
+
+    def incoming(self, source: Block) -> Value:
+        """What a phi takes when control comes from ``source``."""
+        return self.args[self.sources.index(source)]
+
+    def add_incoming(self, source: Block, value: Value) -> None:
+        self.sources.append(source)
+        self.args.append(value)
+
+    def pop_incoming(self, source: Block) -> Value:
+        index = self.sources.index(source)
+        del self.sources[index]
+        return self.args.pop(index)
+
+
+def const(type: Type, pattern: int) -> Value:
+    return Value("const", type, attr=pattern & type.all_ones)
+
+
+@attrs.define(eq=False, repr=False)
+class Block:
+    """With two successors, the first is taken if the condition holds. With none, it returns."""
+
+    phis: list[Value] = attrs.Factory(list)
+    body: list[Value] = attrs.Factory(list)
+    successors: list[Block] = attrs.Factory(list)
+    #: The branch's condition, or the value that is returned.
+    operand: Value | None = None
+
+    def add_phi(self, type: Type) -> Value:
+        self.phis.append(Value("phi", type))
+        return self.phis[-1]
+
+    def rename_source(self, old: Block, new: Block) -> None:
+        for phi in self.phis:
+            phi.sources[phi.sources.index(old)] = new
+
+
+@attrs.define(eq=False, repr=False)
+class Function:
+    """At most one block returns."""
+
+    name: str
+    parameters: list[Type] = attrs.Factory(list)
+    result: Type = Type.VOID
+    entry: Block = attrs.Factory(Block)
+
+    def blocks(self) -> list[Block]:
+        """The reachable blocks, in reverse postorder: each before those that it dominates."""
+        return reverse_postorder(self.entry)
+
+    def values(self) -> Iterator[Value]:
+        for block in self.blocks():
+            yield from block.phis
+            yield from block.body
+
+
+@attrs.define(eq=False)
+class Kernel:
+    """A kernel, with the recursive functions that it calls and the shared variables that it uses."""
+
+    function: Function
+    callees: list[Function]
+    shared: list[Variable]
+    warp_size: int
+
+    @property
+    def static_shared_bytes(self) -> int:
+        return max(
+            (each.offset + each.size for each in self.shared if not each.is_dynamic), default=0
+        )
+
+    def values(self) -> Iterator[Value]:
+        for function in (self.function, *self.callees):
+            yield from function.values()
+
+
+def reverse_postorder(
+    entry: Block, may_enter: Callable[[Block], bool] | None = None
+) -> list[Block]:
+    """The blocks reachable from ``entry`` through blocks that it ``may_enter``."""
+    order, seen = [], {entry}
+    # Visiting the last successor first leaves a branch's true side ahead, as in the source.
+    stack = [(entry, reversed(entry.successors))]
+    while stack:
+        for successor in stack[-1][1]:
+            if successor not in seen and (may_enter is None or may_enter(successor)):
+                seen.add(successor)
+                stack.append((successor, reversed(successor.successors)))
+                break
+        else:
+            order.append(stack.pop()[0])
+    return order[::-1]

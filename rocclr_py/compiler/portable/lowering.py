@@ -1,0 +1,264 @@
+"""Lowers one LLVM function body, in which each value becomes a list of scalars."""
+
+from __future__ import annotations
+
+from typing import Protocol
+
+from rocclr_py.compiler.ir import module as ir
+from rocclr_py.compiler.ir.debug import Location
+from rocclr_py.compiler.ir.syntax import (
+    BINARY,
+    CASTS,
+    Instruction,
+    Local,
+    Operand,
+    Symbol,
+    Unsupported,
+)
+from rocclr_py.compiler.ir.types import Array, IrType, Struct, Vector
+from rocclr_py.compiler.portable import integers, memory, scalars
+from rocclr_py.compiler.portable.builder import Builder
+from rocclr_py.compiler.portable.form import Block, Type, Value, const, reverse_postorder
+from rocclr_py.errors import CompileError
+
+Scalars = list[Value]
+
+
+class Context(Protocol):
+    """What a body needs from the function that it is lowered into."""
+
+    build: Builder
+
+    def address(self, definition: ir.Definition) -> Value: ...
+
+    def local(self, name: str, type: IrType, align: int) -> Value: ...
+
+    def call(self, body: Body, instruction: Instruction) -> Scalars: ...
+
+    def stop(self) -> None: ...
+
+
+def _leaf_range(type: IrType, indices: list[int]) -> slice:
+    """Which of an aggregate's scalars a member covers."""
+    start = 0
+    for index in indices:
+        start += sum(len(scalars.containers(type.member(each)[1])) for each in range(index))
+        type = type.member(index)[1]
+    return slice(start, start + len(scalars.containers(type)))
+
+
+class Body:
+    """Builds at the context's builder, and leaves it where the function has returned."""
+
+    def __init__(self, context: Context, function: ir.Function, args: list[Scalars]) -> None:
+        self.function = function
+        self._context = context
+        self._build = context.build
+        self._caller_location = context.build.location or function.location
+        self._values = {
+            each.name: arg for each, arg in zip(function.parameters, args, strict=False)
+        }
+        self._blocks = {label: Block() for label in function.blocks}
+        self._phis: list[tuple[str, Instruction, Scalars, Location | None]] = []
+        #: The blocks that stand for each edge between two labels. A switch may give several.
+        self._edges: dict[tuple[str, str], list[Block]] = {}
+        self._exit = Block()
+        self._results = [self._exit.add_phi(type) for type in scalars.containers(function.result)]
+
+    def lower(self) -> Scalars:
+        build = self._build
+        labels = self._labels_in_order()
+        build.jump(self._blocks[labels[0]])
+        try:
+            for label in labels:
+                build.block, build.location = self._blocks[label], self._caller_location
+                for line in self.function.blocks[label].lines:
+                    self._lower_line(label, line)
+            for label, instruction, phis, build.location in self._phis:  # noqa: B020
+                self._connect(label, instruction, phis)
+        except Unsupported as error:
+            place = f"{build.location}: " if build.location else ""
+            raise CompileError(f"{place}error: {error} is not supported") from None
+        build.block, build.location = self._exit, self._caller_location
+        return self._results
+
+    def _labels_in_order(self) -> list[str]:
+        """Definitions before their uses, which the order of the text does not promise."""
+        shadows = {label: Block() for label in self._blocks}
+        for label, block in self.function.blocks.items():
+            shadows[label].successors = [shadows[target] for target in block.targets]
+        labels = {shadow: label for label, shadow in shadows.items()}
+        return [labels[shadow] for shadow in reverse_postorder(next(iter(labels)))]
+
+    def _lower_line(self, label: str, line: ir.Line) -> None:
+        build, module = self._build, self.function.module
+        build.location = module.debug.location(line.debug_node) or build.location
+        instruction = module.parser(line.text).instruction()
+        if instruction.opcode in ("br", "switch", "ret", "unreachable"):
+            self._terminate(label, instruction)
+            return
+        if instruction.opcode == "phi":
+            result = [build.block.add_phi(type) for type in scalars.containers(instruction.type)]
+            self._phis.append((label, instruction, result, build.location))
+        elif instruction.opcode == "alloca":
+            count = instruction.operands[0].value if instruction.operands else 1
+            if not isinstance(count, int):
+                raise Unsupported("an array whose length is not a constant")
+            name = self.function.local_names.get(line.result or "") or "a local variable"
+            result = [self._context.local(name, Array(count, instruction.type), instruction.align)]
+        else:
+            result = self._compute(instruction)
+        if line.result:
+            self._values[line.result] = result
+
+    def _connect(self, label: str, instruction: Instruction, phis: Scalars) -> None:
+        incoming = dict(zip(instruction.labels, instruction.operands, strict=True))
+        for source, operand in incoming.items():
+            for self._build.block in self._edges.get((source, label), ()):  # noqa: B020
+                for phi, value in zip(phis, self.scalars(operand), strict=True):
+                    phi.add_incoming(self._build.block, value)
+
+    def _terminate(self, label: str, instruction: Instruction) -> None:
+        build = self._build
+        operands = [self.scalars(operand) for operand in instruction.operands]
+        if instruction.opcode == "unreachable":
+            self._context.stop()
+            return
+        if instruction.opcode == "ret":
+            for phi, value in zip(self._results, operands[0] if operands else [], strict=True):
+                phi.add_incoming(build.block, value)
+            build.jump(self._exit)
+            return
+        tests: dict[str, Value] = {}
+        if instruction.opcode == "switch":
+            default, *targets = instruction.labels
+            bits = instruction.operands[0].type.bits
+            for target, (case,) in zip(targets, operands[1:], strict=True):
+                test = integers.compare(build, "eq", bits, operands[0][0], case)
+                tests[target] = build.binary("or", test, tests.get(target, 0))
+            if tests and self.function.blocks[default].lines[0].text.startswith("unreachable"):
+                default = targets[-1]
+        else:
+            default = instruction.labels[-1]
+            tests = {instruction.labels[0]: operands[0][0]} if operands else {}
+        tests.pop(default, None)
+        for number, (target, test) in enumerate(tests.items(), 1):
+            self._edges.setdefault((label, target), []).append(build.block)
+            otherwise = Block() if number < len(tests) else self._blocks[default]
+            build.branch(test, self._blocks[target], otherwise)
+            if number < len(tests):
+                build.block = otherwise
+        if not tests:
+            build.jump(self._blocks[default])
+        self._edges.setdefault((label, default), []).append(build.block)
+
+    def scalars(self, operand: Operand) -> Scalars:
+        value = operand.value
+        if isinstance(value, Local):
+            return self._values[value.name]
+        if isinstance(value, int):
+            return [const(scalars.container(operand.type), value)]
+        if isinstance(value, Symbol):
+            definition = self.function.module.definitions.get(value.name)
+            if definition is None:
+                raise self.undefined(value.name)
+            return [self._context.address(definition)]
+        if isinstance(value, Instruction):
+            return self._compute(value)
+        if isinstance(value, list):
+            return [scalar for member in value for scalar in self.scalars(member)]
+        if isinstance(value, bytes):
+            return [const(Type.I8, byte) for byte in value]
+        return [const(type, 0) for type in scalars.containers(operand.type)]
+
+    def undefined(self, symbol: str) -> CompileError:
+        reason = self.function.module.refusal(symbol) or f"'{symbol}' is used but never defined"
+        return CompileError(f"{self._build.location}: error: {reason}")
+
+    def _compute(self, instruction: Instruction) -> Scalars:
+        build, op, operands = self._build, instruction.opcode, instruction.operands
+        if op == "call":
+            return self._context.call(self, instruction)
+        args = [self.scalars(operand) for operand in operands]
+        if op in BINARY or op in ("icmp", "fcmp", "fneg"):
+            return [
+                scalars.operation(build, instruction, list(each))
+                for each in zip(*args, strict=True)
+            ]
+        if op == "bitcast":
+            return scalars.bitcast(build, args[0], operands[0].type, instruction.type)
+        if op in CASTS:
+            return [scalars.cast(build, instruction, value) for value in args[0]]
+        if op == "freeze":
+            return args[0]
+        if op == "select":
+            conditions = args[0] * (len(args[1]) // len(args[0]))
+            return [build.select(*each) for each in zip(conditions, args[1], args[2], strict=True)]
+        if op == "getelementptr":
+            return [self._element_address(instruction, args)]
+        if op in ("load", "store", "atomicrmw", "cmpxchg", "fence"):
+            return self._access(instruction, args)
+        return self._rearrange(instruction, args)
+
+    def _element_address(self, instruction: Instruction, args: list[Scalars]) -> Value:
+        build = self._build
+        if any(isinstance(operand.type, Vector) for operand in instruction.operands):
+            raise Unsupported("a vector of pointers")
+        pointer, fixed = args[0][0], 0
+        type: IrType = Array(0, instruction.type)
+        for operand, (index,) in zip(instruction.operands[1:], args[1:], strict=True):
+            if isinstance(type, Struct):
+                offset, type = type.member(index.attr)
+                fixed += offset
+                continue
+            stride, type = type.member(1)
+            index = integers.convert(build, index, operand.type.bits, 64, signed=True)
+            step = build.binary("mul", index, stride)
+            if step.constant is None:
+                pointer = build.offset(pointer, step)
+            else:
+                fixed += step.constant
+        return build.offset(pointer, fixed)
+
+    def _access(self, instruction: Instruction, args: list[Scalars]) -> Scalars:
+        build, op, operands = self._build, instruction.opcode, instruction.operands
+        if op == "atomicrmw":
+            return memory.atomic(build, instruction, args[0][0], args[1])
+        pointer = None if op == "fence" else operands[op == "store"]
+        access = memory.access_of(instruction, pointer)
+        if op == "load":
+            return memory.load(build, instruction.type, args[0][0], access)
+        if op == "cmpxchg":
+            expected, new = (scalars.as_integer(build, arg[0]) for arg in args[1:])
+            if new.type is Type.I128:
+                raise Unsupported("a 128-bit atomic")
+            old = build.emit("cas", new.type, args[0][0], expected, new, attr=access)
+            return [build.reinterpret(old, args[1][0].type), build.binary("eq", old, expected)]
+        if op == "store":
+            memory.store(build, operands[0].type, args[1][0], args[0], access)
+        else:
+            build.emit("fence", Type.VOID, attr=access)
+        return []
+
+    def _rearrange(self, instruction: Instruction, args: list[Scalars]) -> Scalars:
+        """The instructions that move the scalars of vectors and aggregates."""
+        build, op = self._build, instruction.opcode
+        if op in ("extractvalue", "insertvalue"):
+            member = _leaf_range(instruction.operands[0].type, instruction.indices)
+            if op == "extractvalue":
+                return args[0][member]
+            return args[0][: member.start] + args[1] + args[0][member.stop :]
+        if op == "shufflevector":
+            return [(args[0] + args[1])[index.attr] for index in args[2]]
+        if op not in ("extractelement", "insertelement"):
+            raise Unsupported(f"the LLVM instruction {op}")
+        chosen = [build.binary("eq", args[-1][0], index) for index in range(len(args[0]))]
+        if op == "insertelement":
+            return [
+                build.select(here, args[1][0], old)
+                for here, old in zip(chosen, args[0], strict=True)
+            ]
+        result = args[0][0]
+        for here, element in zip(chosen[1:], args[0][1:], strict=True):
+            result = build.select(here, element, result)
+        return [result]
