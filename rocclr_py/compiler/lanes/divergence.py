@@ -1,0 +1,128 @@
+"""Finds the shape of every value, and the branches at which threads part."""
+
+from __future__ import annotations
+
+import heapq
+from collections.abc import Callable
+
+from rocclr_py.compiler.lanes.shapes import (
+    UNIFORM,
+    VARYING,
+    Shape,
+    arithmetic_shape,
+    literal_shape,
+)
+from rocclr_py.compiler.portable.form import PURE, Block, Space, Value
+from rocclr_py.compiler.portable.loops import Loop, Structure
+
+#: Gives the shape of a value that is not plain arithmetic, from its arguments' shapes.
+Rule = Callable[[Value, list[Shape]], Shape]
+
+
+class Divergence:
+    """The analysis of a group of threads that run in step. Only active threads count."""
+
+    def __init__(self, structure: Structure, lanes: int, rule: Rule) -> None:
+        self._structure = structure
+        self._lanes = lanes
+        self._rule = rule
+        self._shapes: dict[Value, Shape] = {}
+        self._branches: set[Block] = set()
+        #: Loops that threads leave in different iterations.
+        self.loops: set[Loop] = set()
+        #: Blocks that threads reach by different edges, or in different iterations.
+        self.joins: set[Block] = set()
+        #: Blocks that some of the threads may run without the others.
+        self.partial: set[Block] = set()
+        while self._sweep():
+            pass
+
+    def __getitem__(self, value: Value) -> Shape:
+        return literal_shape(value) if value.is_literal else self._shapes[value]
+
+    def _sweep(self) -> bool:
+        """Shapes start hopeful, and only get worse. Says whether a loop needs another look."""
+        changed = False
+        for block in self._structure.order:
+            for value in block.phis + block.body:
+                shape = self._phi(block, value) if value.op == "phi" else self._instruction(value)
+                old = self._shapes.get(value)
+                self._shapes[value] = shape = shape.meet(old or shape)
+                changed |= shape != old
+            parts = (
+                len(block.successors) > 1 and block.operand and not self[block.operand].is_uniform
+            )
+            if parts and block not in self._branches:
+                self._branches.add(block)
+                self._spread(block)
+        return changed and bool(self._structure.loops)
+
+    def _instruction(self, value: Value) -> Shape:
+        args = [self[arg] for arg in value.args]
+        if value.op in PURE and value.op not in ("thread_index", "thread_id", "local", "scratch"):
+            return arithmetic_shape(value, args, self._lanes)
+        return self._rule(value, args)
+
+    def _phi(self, block: Block, phi: Value) -> Shape:
+        args = [
+            arg for arg in phi.args if arg.op != "undef" and (arg.is_literal or arg in self._shapes)
+        ]
+        if block in self.joins:
+            distinct = {arg.attr if arg.is_literal else arg for arg in args}
+            if len(distinct) > 1 or len(phi.args) == 1:
+                return VARYING
+        shape = self[args[0]] if args else UNIFORM
+        for arg in args[1:]:
+            shape = shape.meet(self[arg])
+        return shape
+
+    def _spread(self, branch: Block) -> None:
+        """Follow the two sides of a branch until they have become one."""
+        structure = self._structure
+        if loop := structure.ended_by.get(branch):
+            self.loops.add(loop)
+            self.partial |= loop.blocks
+            self.joins.add(loop.exit)
+            return
+        # Each block ahead is marked with the last place where the threads that reach it met.
+        ahead = {side: {side} for side in branch.successors}
+        ranks = sorted(map(structure.rank, ahead))
+        while True:
+            block = structure.order[heapq.heappop(ranks)]
+            origins = ahead.pop(block)
+            if len(origins) > 1:
+                self.joins.add(block)
+                origins = {block}
+            if not ahead:
+                return
+            self.partial.add(block)
+            for successor in structure.forward_successors(block):
+                if successor not in ahead:
+                    heapq.heappush(ranks, structure.rank(successor))
+                ahead.setdefault(successor, set()).update(origins)
+
+
+def across_vector(structure: Structure, lanes: int) -> Divergence:
+    """Across ``lanes`` neighbours of one warp, which make each access at the same moment."""
+
+    def rule(value: Value, args: list[Shape]) -> Shape:
+        if value.op == "thread_index":
+            return Shape(int(lanes > 1), lanes.bit_length() - 1)
+        if lanes == 1 or value.op in ("ballot", "count_in_block", "clock", "scratch"):
+            return UNIFORM
+        if value.op in ("load", "read_lane") and args[-1].is_uniform:
+            return UNIFORM
+        return VARYING
+
+    return Divergence(structure, lanes, rule)
+
+
+def across_block(structure: Structure, loads_agree: bool = False) -> Divergence:
+    """Across a whole block. With ``loads_agree``, threads that read one address see one value."""
+
+    def rule(value: Value, args: list[Shape]) -> Shape:
+        if value.op == "load" and args[0].is_uniform:
+            return UNIFORM if loads_agree or value.attr.space is Space.CONSTANT else VARYING
+        return UNIFORM if value.op == "count_in_block" else VARYING
+
+    return Divergence(structure, 1024, rule)
