@@ -1,0 +1,1 @@
+"""Writes the portable form as C."""

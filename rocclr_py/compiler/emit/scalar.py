@@ -1,0 +1,126 @@
+"""The scalar dialect: the instructions of one thread, or those that all lanes of a vector share."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from rocclr_py.compiler.emit.operations import Dialect
+from rocclr_py.compiler.emit.text import string_literal
+from rocclr_py.compiler.portable.form import ARITHMETIC, Access, Function, Space, Type, Value
+
+_BUILTINS = {
+    **{name: name for name in ("fma", "sqrt", "copysign", "floor", "ceil", "rint", "bitreverse")},
+    **{"smin": "min", "umin": "min", "smax": "max", "umax": "max"},
+    **{"fabs": "abs", "ftrunc": "trunc", "ctpop": "popcount"},
+}
+
+
+class ClangDialect(Dialect):
+    """What the CPU's two dialects share. host/include/scalar.h defines the names."""
+
+    def function(self, name: str, type: Type, args: Sequence[str]) -> str:
+        listed = ", ".join(args)
+        if name in _BUILTINS:
+            return f"__builtin_elementwise_{_BUILTINS[name]}({listed})"
+        if name in ("ctlz", "cttz"):
+            return f"__builtin_elementwise_{name[:1]}{name[2:]}g({listed}, ({self.type_name(type)}){type.bits})"
+        return f"rc_{name}_{self.type_name(type)}({listed})"
+
+    def reinterpret(self, value: str, type: Type) -> str:
+        return f"__builtin_bit_cast({self.type_name(type)}, {value})"
+
+
+class ScalarDialect(ClangDialect):
+    def __init__(self, callees: Sequence[Function]) -> None:
+        self._callees = {function: f"function{index}" for index, function in enumerate(callees)}
+
+    def type_name(self, type: Type, signed: bool = False) -> str:
+        return f"i{type.bits}" if signed else type.tag
+
+    def callee_name(self, function: Function) -> str:
+        return self._callees[function]
+
+    def literal(self, value: Value) -> str:
+        type, pattern = value.type, value.attr
+        if type.is_float:
+            return self.reinterpret(f"(u{type.bits}){pattern:#x}u", type)
+        if pattern >> 64:
+            return f"((u128){pattern >> 64:#x}u << 64 | {pattern & Type.I64.all_ones:#x}u)"
+        return f"(({type.tag}){pattern if pattern < 4096 else hex(pattern)}u)"
+
+    def expression(self, value: Value, args: Sequence[str], thread: str) -> str:
+        """An instruction, for the thread whose index is ``thread``. It may have no value."""
+        op, attr, tag = value.op, value.attr, value.type.tag
+        if op in ARITHMETIC:
+            return self.arithmetic(value, args)
+        listed = ", ".join(args)
+        match op:
+            case "argument":
+                return f"rc_load_{tag}((ptr)arguments + {attr})"
+            case "argument_buffer":
+                return "(ptr)arguments"
+            case "parameter":
+                return f"parameter{attr}"
+            case "global":
+                return f"globals + {attr.offset}"
+            case "shared":
+                return f"shared + {attr.offset}"
+            case "block_id" | "block_dim" | "grid_dim":
+                return f"{op}[{attr}]"
+            case "thread_index":
+                return thread
+            case "scratch":
+                return "own_scratch"
+            case "ptradd":
+                return f"{args[0]} + (i64){args[1]}"
+            case "math":
+                return f"rc_{attr}({listed})"
+            case "is_space":
+                if attr is Space.SHARED:
+                    return f"(u64)({args[0]} - shared) < SHARED_BYTES"
+                return f"(u64)({args[0]} - context->scratch) < SCRATCH_BYTES"
+            case "load" | "store":
+                return self._access(value, args)
+            case "atomic" | "cas":
+                # One host thread runs a whole block, so the block's own memory needs no lock.
+                own = attr.space in (Space.SHARED, Space.LOCAL)
+                macro = "RC_OWN" if own else "RC_ATOMIC"
+                if op == "cas" or (attr.operation == "add" and not own):
+                    return f"{macro}_{(attr.operation or op).upper()}({tag}, {listed})"
+                return f"{macro}({attr.operation}, {tag}, {listed})"
+            case "fence":
+                return "RC_FENCE()" if crosses_blocks(attr) else "(void)0"
+            case "clock":
+                return f"({tag})rc_clock()"
+            case "print":
+                return f"context->print(context, {args[0]}, (const u64 *){args[1]}, {args[2]})"
+            case "assert_fail":
+                return f"rc_stop(context, RC_ASSERT, {thread}, {listed})"
+            case "trap":
+                place = value.location
+                where = f"{string_literal(place.file)}, {place.line}" if place else '"", 0'
+                return f"rc_stop(context, RC_TRAP, {thread}, 0, {where})"
+            case "call" | "hostcall":
+                name = self._callees[attr] if op == "call" else attr
+                return f"{name}({', '.join(['context', thread, *args])})"
+        raise AssertionError(f"no spelling for {op}")
+
+    def _access(self, value: Value, args: Sequence[str]) -> str:
+        access = value.attr
+        tag = (value.type if value.op == "load" else value.args[1].type).tag
+        if access.is_plain:
+            return f"rc_{value.op}_{tag}({', '.join(args)})"
+        return f"rc_{value.op}_volatile_{tag}({', '.join(args)}, {int(is_ordered(access))})"
+
+
+def crosses_blocks(access: Access) -> bool:
+    return access.scope in ("agent", "system")
+
+
+def is_ordered(access: Access) -> bool:
+    """Whether other host threads must see an access in order with those around it."""
+    return access.ordering not in ("", "monotonic") and crosses_blocks(access)
+
+
+#: After these, the kernel may have been stopped.
+MAY_STOP = frozenset({"assert_fail", "trap", "call", "hostcall"})

@@ -1,0 +1,281 @@
+"""Writes a kernel for the CPU: one host thread runs each region for all of a block's threads.
+
+It takes them a *chunk* at a time: a vector's worth, or one thread in the scalar dialect.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+
+import attrs
+
+from rocclr_py.compiler.emit.flow import Flow
+from rocclr_py.compiler.emit.scalar import ScalarDialect
+from rocclr_py.compiler.emit.text import Text
+from rocclr_py.compiler.emit.values import Values
+from rocclr_py.compiler.lanes.divergence import Divergence, across_vector
+from rocclr_py.compiler.lanes.regions import Region, Regions
+from rocclr_py.compiler.portable.form import (
+    BLOCK_SYNC_POINTS,
+    SYNC_POINTS,
+    Block,
+    Function,
+    Kernel,
+    Type,
+    Value,
+)
+from rocclr_py.compiler.portable.loops import Structure
+
+
+@attrs.frozen
+class Plan:
+    """An analysed kernel."""
+
+    kernel: Kernel
+    structure: Structure
+    shapes: Divergence
+    regions: Regions
+    lanes: int
+    #: None where the launch decides.
+    threads: int | None
+    scratch_bytes_per_thread: int
+    #: The points at which threads poll for a change.
+    spins: Collection[Block]
+
+
+def write_kernel(plan: Plan, includes: Collection[str] = ()) -> str:
+    """The C file. ``includes`` are headers that define the kernel's hostcalls."""
+    text, kernel = Text(), plan.kernel
+    threads = plan.threads or "(context->block[0] * context->block[1] * context->block[2])"
+    dynamic = max((each.offset for each in kernel.shared), default=0)
+    constants = {
+        "LANES": plan.lanes,
+        "WARP_SIZE": kernel.warp_size,
+        "THREADS": threads,
+        "MOST_THREADS": plan.threads or 1024,
+        "SHARED_BYTES": f"({max(dynamic, kernel.static_shared_bytes)} + context->dynamic_shared_bytes)",
+        "SCRATCH_BYTES": f"({plan.scratch_bytes_per_thread}ull * CHUNKS * LANES)",
+    }
+    if any(value.op in ("call", "hostcall", "print") for value in kernel.values()):
+        constants["RC_CALLS_OUT"] = 1
+    if any(value.type is Type.I128 for value in kernel.values()):
+        constants["RC_WIDE_INTEGERS"] = 1
+    for name, value in constants.items():
+        text.line(f"#define {name} {value}")
+    for header in ("vector.h" if plan.lanes > 1 else "scalar.h", "schedule.h", *includes):
+        text.line(f'#include "{header}"')
+
+    scalars = ScalarDialect(kernel.callees)
+    for function in kernel.callees:
+        text.line(f"{_prototype(function, scalars)};")
+    for index, function in enumerate(kernel.callees):
+        _write_callee(text, function, scalars, f"_f{index}")
+    _Schedule(plan, Values(text, scalars, plan.shapes, plan.lanes)).write()
+    return text.render()
+
+
+def _prototype(function: Function, scalars: ScalarDialect) -> str:
+    parameters = [f"{type.tag} parameter{index}" for index, type in enumerate(function.parameters)]
+    listed = ", ".join(["struct rc_context *context", "u32 thread", *parameters])
+    return f"static {function.result.tag} {scalars.callee_name(function)}({listed})"
+
+
+def _write_callee(text: Text, function: Function, scalars: ScalarDialect, suffix: str) -> None:
+    """A recursive function, which runs one thread at a time on the host's own stack."""
+    structure = Structure(function)
+    values = Values(text, scalars, across_vector(structure, 1), 1)
+    values.on_stop = "return;" if function.result.bits == 0 else "return 0;"
+    with text.braces(_prototype(function, scalars)):
+        text.line("RC_CALLEE_NAMES;")
+        values.start_scope(suffix)
+        _CalleeFlow(values, structure, structure.order).write("1")
+
+
+class _CalleeFlow(Flow):
+    def instruction(self, value: Value, mask: str) -> None:
+        if value.op != "local":
+            super().instruction(value, mask)
+            return
+        name, variable = f"local{self.values.number(value)}", value.attr
+        self.text.line(f"_Alignas({variable.align}) char {name}[{variable.size}];")
+        self.text.assign(self.values.scalar(value), name)
+
+
+class _Schedule:
+    def __init__(self, plan: Plan, values: Values) -> None:
+        self.plan = plan
+        self.values = values
+        self.text = values.text
+        self.regions = plan.regions
+
+    def write(self) -> None:
+        text, regions = self.text, list(self.regions.at.values())
+        with text.braces("RC_KERNEL"):
+            text.line("RC_KERNEL_NAMES;")
+            text.line(f"mask waiting[{len(regions)}][MOST_CHUNKS];")
+            text.line("__builtin_memset(waiting, 0, sizeof waiting);")
+            for value in self.regions.kept:
+                self._declare_kept(value)
+            for region in regions[1:]:
+                text.line(f"bool pending{region.index} = 0;")
+                if region.sync and region.sync.args:
+                    array = "RC_LANE_VALUES" if region.sync.op == "read_lane" else "RC_VOTES"
+                    text.line(f"{array}(left{region.index});")
+            with text.braces("RC_FOR_BLOCKS"):
+                self._write_region(regions[0])
+                for region in regions[1:]:
+                    text.line(f"point{region.index}:")
+                    with text.braces(f"if (pending{region.index})"):
+                        self._write_region(region)
+                if not self.regions.in_step:
+                    anyone = " | ".join(f"pending{region.index}" for region in regions[1:])
+                    text.line(f"if ({anyone}) goto point1;")
+            text.line("return RC_OK;")
+
+    def kept(self, value: Value, vector: bool) -> tuple[str, str]:
+        """The variable in which a value waits for a later region, and this chunk's part of it."""
+        name = f"kept_{'sv'[vector]}{self.values.number(value)}"
+        return name, name if self.regions.is_shared_by_block(value) else f"{name}[chunk]"
+
+    def _declare_kept(self, value: Value) -> None:
+        for vector in self.values.forms(value):
+            name, own = self.kept(value, vector)
+            size = " = 0" if own == name else "[MOST_CHUNKS]"
+            self.text.line(f"{self.values.type_name(value, vector)} {name}{size};", name)
+
+    def _write_region(self, region: Region) -> None:
+        text, values, index = self.text, self.values, region.index
+        lanes = "0" if region.convergent else f"waiting[{index}]"
+        if index:
+            text.line(f"pending{index} = 0;")
+        if index and not self.regions.in_step:
+            self._admit(region)
+            lanes = "admitted"
+        self._collect(region, lanes)
+        # Earlier chunks may store the next iteration's values before later ones read these.
+        fetched = {}
+        for value in region.inputs:
+            if value in self.regions.kept and self.regions.is_shared_by_block(value):
+                fetched[value] = name = f"fetched{values.number(value)}_{index}"
+                text.line(f"const {value.type.tag} {name} = {self.kept(value, False)[0]};", name)
+
+        with text.braces("RC_FOR_CHUNKS"):
+            mask = f"lanes{index}"
+            text.line(
+                f"const mask {mask} = {'RC_ALL_THREADS' if region.convergent else lanes + '[chunk]'};"
+            )
+            if not region.convergent:
+                text.line(f"if (!{mask}) continue;")
+                text.line(f"waiting[{index}][chunk] &= ~{mask};")
+            # Without a second region, no chunk's local arrays outlive its turn.
+            spacing = self.plan.scratch_bytes_per_thread if len(self.regions.at) > 1 else 0
+            text.line(f"const ptr own_scratch = scratch + (u64)thread * {spacing};")
+            values.start_scope(f"_{index}")
+            for value in region.inputs:
+                if value not in self.regions.kept:
+                    values.write(value, mask)
+                    continue
+                for vector in values.forms(value):
+                    text.assign(
+                        values.name(value, vector),
+                        fetched.get(value) or self.kept(value, vector)[1],
+                    )
+                values.derive(value)
+            _RegionFlow(self, region).write(mask)
+        if self.regions.in_step:
+            for earlier in self._successors(region):
+                if earlier.index <= index:
+                    text.line(f"if (pending{earlier.index}) goto point{earlier.index};")
+
+    def _successors(self, region: Region) -> list[Region]:
+        reached = {each for block in region.blocks for each in block.successors}
+        return [each for each in self.regions.at.values() if each.start in reached]
+
+    def _admit(self, region: Region) -> None:
+        """While some threads poll, let past a point only those with nobody left to wait for."""
+        sync, index = region.sync, region.index
+        scope = "MOST_CHUNKS" if sync and sync.op in BLOCK_SYNC_POINTS else "WARP_SIZE / LANES"
+        # A thread that holds a lock must get past a mere join, though its neighbours still poll.
+        passes_spins = self.plan.lanes == 1 and (not sync or sync.op == "join")
+        self.text.line("mask admitted[MOST_CHUNKS];")
+        self.text.line(f"__builtin_memcpy(admitted, waiting[{index}], sizeof admitted);")
+        for earlier in list(self.regions.at.values())[1:index]:
+            if not (passes_spins and earlier.start in self.plan.spins):
+                self.text.line(
+                    f"if (pending{earlier.index}) pending{index} |= rc_hold(admitted, waiting[{earlier.index}], {scope});"
+                )
+
+    def _collect(self, region: Region, lanes: str) -> None:
+        """Do the part of a sync point that concerns the whole block."""
+        text, left = self.text, f"left{region.index}"
+        match region.sync and region.sync.op:
+            case "sync_grid":
+                text.line("context->sync_grid(context);")
+            case "ballot" | "count_in_block":
+                text.line("u64 ballots[MOST_WARPS];")
+                text.line(f"const u32 votes = rc_count_votes(ballots, {left}, {lanes}, THREADS);")
+            case "read_lane":
+                threads, warp = self.plan.threads, self.plan.kernel.warp_size
+                whole = region.convergent and threads and threads % warp == 0
+                if whole and region not in self._successors(region):
+                    text.line(f"const u32 *const offered = {left};")
+                else:
+                    text.line("RC_LANE_VALUES(offered);")
+                    text.line(f"rc_copy_active(offered, {left}, {lanes}, THREADS);")
+
+
+class _RegionFlow(Flow):
+    def __init__(self, schedule: _Schedule, region: Region) -> None:
+        self._schedule = schedule
+        super().__init__(
+            schedule.values, schedule.plan.structure, region.blocks, schedule.regions.at
+        )
+
+    def _store(
+        self, target: str, value: Value, vector: bool, mask: str, serves: str | None
+    ) -> None:
+        new = self.values.name(value, vector)
+        if vector:
+            new = self.values.vectors.select(mask, new, target, value.type)
+        self.text.line(f"{target} = {new};", serves)
+
+    def keep(self, value: Value, source: Value, mask: str) -> None:
+        if value in self._schedule.regions.kept:
+            for vector in self.values.forms(value):
+                name, own = self._schedule.kept(value, vector)
+                self._store(own, source, vector, mask, name)
+
+    def arrive(self, point: Block, mask: str) -> None:
+        region, vector = self._schedule.regions.at[point], self.values.lanes > 1
+        if region.sync and region.sync.args:
+            target = f"left{region.index}[chunk]"
+            if region.sync.op == "read_lane" and vector:
+                target = f"((vu32 *)left{region.index})[chunk]"
+            self._store(target, region.sync.args[0], vector, mask, None)
+        if not region.convergent:
+            self.text.line(f"waiting[{region.index}][chunk] |= {mask};")
+        self.text.line(f"pending{region.index} |= {mask} != 0;")
+
+    def instruction(self, value: Value, mask: str) -> None:
+        values = self.values
+        if value.op not in SYNC_POINTS:
+            values.write(value, mask)
+        elif value.op == "read_lane":
+            self._read_lane(value)
+        elif value.args:
+            result = "ballots[thread / WARP_SIZE]" if value.op == "ballot" else "votes"
+            self.text.assign(values.scalar(value), result)
+            values.derive(value)
+
+    def _read_lane(self, value: Value) -> None:
+        values, lane = self.values, value.args[1]
+        warp, stride = "offered + thread / WARP_SIZE * WARP_SIZE", values.shapes[lane].stride
+        if stride == 0:
+            self.text.assign(values.scalar(value), f"({warp})[{values.scalar(lane)} % WARP_SIZE]")
+            values.derive(value)
+        elif stride == 1:
+            self.text.assign(
+                values.vector(value), f"rc_read_lanes_from({warp}, {values.scalar(lane)})"
+            )
+        else:
+            self.text.assign(values.vector(value), f"rc_read_lanes({warp}, {values.vector(lane)})")

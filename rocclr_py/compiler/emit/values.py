@@ -1,0 +1,204 @@
+"""Writes one function's instructions, each in the cheapest form that its shape allows.
+
+A value has up to two C variables. ``s1`` is the scalar: the value if it is uniform, and lane 0's if
+it is affine. ``v1`` is the vector. Both are always written, and `Text` drops the one that is unused.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from rocclr_py.compiler.emit.scalar import MAY_STOP, ScalarDialect, is_ordered
+from rocclr_py.compiler.emit.text import Text
+from rocclr_py.compiler.emit.vector import VECTOR_MATH, VectorDialect
+from rocclr_py.compiler.lanes.divergence import Divergence
+from rocclr_py.compiler.portable.form import ARITHMETIC, PURE, Space, Type, Value
+
+#: What runs once for each lane, even when all lanes give it the same arguments.
+_FOR_EACH_LANE = MAY_STOP | {"print", "atomic", "cas"}
+
+
+class Values:
+    def __init__(self, text: Text, scalars: ScalarDialect, shapes: Divergence, lanes: int) -> None:
+        self.text = text
+        self.scalars = scalars
+        self.vectors = VectorDialect()
+        self.shapes = shapes
+        self.lanes = lanes
+        #: The statement that leaves the function once the kernel has been stopped.
+        self.on_stop = "return context->status;"
+        self._numbers: dict[Value, int] = {}
+        self._suffix = ""
+        self._declarations = text
+        self._declared: set[str] = set()
+
+    def start_scope(self, suffix: str) -> None:
+        """Declare later variables here. Each scope has its own, so that each is pruned alone."""
+        self._suffix, self._declarations = suffix, self.text.reserve()
+
+    def number(self, value: Value) -> int:
+        return self._numbers.setdefault(value, len(self._numbers))
+
+    def declare(self, type_name: str, stem: str) -> str:
+        name = stem + self._suffix
+        if name not in self._declared:
+            self._declared.add(name)
+            self._declarations.line(f"{type_name} {name} = 0;", name)
+        return name
+
+    def type_name(self, value: Value, vector: bool) -> str:
+        return (self.vectors if vector else self.scalars).type_name(value.type)
+
+    def name(self, value: Value, vector: bool) -> str:
+        if value.is_literal:
+            literal = self.scalars.literal(value)
+            return self.vectors.splat(literal, value.type) if vector else literal
+        return self.declare(self.type_name(value, vector), f"{'sv'[vector]}{self.number(value)}")
+
+    def scalar(self, value: Value) -> str:
+        return self.name(value, vector=False)
+
+    def vector(self, value: Value) -> str:
+        return self.name(value, vector=True)
+
+    def lane(self, value: Value, lane: str) -> str:
+        shape = self.shapes[value]
+        if shape.is_uniform:
+            return self.scalar(value)
+        if value.type is Type.BOOL:
+            return f"({self.vector(value)} >> {lane} & 1)"
+        if value.type is Type.PTR:
+            if shape.stride is not None:
+                return f"({self.scalar(value)} + (i64){lane} * {shape.stride})"
+            return f"(ptr){self.vector(value)}[{lane}]"
+        return f"{self.vector(value)}[{lane}]"
+
+    def forms(self, value: Value) -> list[bool]:
+        """Which variables hold a value, as whether each is the vector. The other is derived."""
+        shape = self.shapes[value]
+        return [False] * (shape.stride is not None) + [True] * (not shape.exact)
+
+    def derive(self, value: Value) -> None:
+        shape = self.shapes[value]
+        if shape.exact and shape.stride is not None and self.lanes > 1:
+            spread = self.vectors.affine(self.scalar(value), shape.stride, value.type)
+            self.text.assign(self.vector(value), spread)
+
+    def write(self, value: Value, mask: str) -> None:
+        """Run an instruction for the lanes of ``mask``, of which there is at least one."""
+        text, op = self.text, value.op
+        text.location = value.location
+        uniform = all(self.shapes[arg].is_uniform for arg in value.args)
+        if op in PURE:
+            self._pure(value)
+        elif self.lanes == 1 or (uniform and op not in _FOR_EACH_LANE):
+            self._statement(value, [self.scalar(arg) for arg in value.args], "thread", self.scalar)
+            self.derive(value)
+        elif op in ("load", "store"):
+            self._access(value, mask)
+        elif not (op == "atomic" and self._combined_atomic(value, mask)):
+            self._for_each_lane(value, mask)
+
+    def _pure(self, value: Value) -> None:
+        for vector in self.forms(value):
+            args = [self.name(arg, vector) for arg in value.args]
+            if not vector:
+                self.text.assign(self.scalar(value), self._base(value, args))
+            elif value.op == "select" and self.shapes[value.args[0]].is_uniform:
+                self.text.assign(
+                    self.vector(value), f"{self.scalar(value.args[0])} ? {args[1]} : {args[2]}"
+                )
+            elif value.op in ARITHMETIC:
+                self.text.assign(self.vector(value), self.vectors.arithmetic(value, args))
+            elif value.op == "ptradd":
+                self.text.assign(self.vector(value), f"{args[0]} + {args[1]}")
+            elif value.op == "math" and value.attr in VECTOR_MATH:
+                self.text.assign(self.vector(value), f"rc_vector_{value.attr}({', '.join(args)})")
+            else:
+                self._for_each_lane(value, "ALL")
+        self.derive(value)
+
+    def _base(self, value: Value, args: list[str]) -> str:
+        stride = self.shapes[value].stride
+        if value.op == "zext" and not self.shapes[value].exact and stride and stride > 0:
+            # An unsigned index such as ``t - 1`` wraps in lane 0, which is then inactive.
+            span = stride * (self.lanes - 1)
+            return f"({value.type.tag})(u32)({args[0]} + {span}u) - {span}"
+        return self.scalars.expression(value, args, "thread")
+
+    def _statement(
+        self, value: Value, args: list[str], thread: str, target: Callable[[Value], str]
+    ) -> None:
+        expression = self.scalars.expression(value, args, thread)
+        if value.type is Type.VOID:
+            self.text.line(f"{expression};")
+        elif value.op == "load" and value.attr.is_plain:
+            self.text.assign(target(value), expression)
+        else:
+            self.text.line(f"{target(value)} = {expression};")
+        if value.op in MAY_STOP:
+            self.text.line(f"if (context->status) {self.on_stop}")
+
+    def _for_each_lane(self, value: Value, mask: str) -> None:
+        text, args = self.text, [self.lane(arg, "lane") for arg in value.args]
+        element = "u64" if value.type is Type.PTR else value.type.tag
+        expression = self.scalars.expression(value, args, "thread + lane")
+        loop, serves = f"RC_FOR_LANES({mask})", None
+        if value.type is Type.VOID:
+            step = f"{expression};"
+        elif value.type is Type.BOOL:
+            name = self.vector(value)
+            step = f"{name} = ({name} & ~((mask)1 << lane)) | (mask)({expression}) << lane;"
+        else:
+            step = f"{self.vector(value)}[lane] = ({element})({expression});"
+        if value.op in PURE:
+            serves = self.vector(value)
+        elif value.op in ("atomic", "cas"):
+            # Collecting the results costs more than the operation, and they are seldom wanted.
+            name, results = self.vector(value), f"results{self.number(value)}"
+            text.line(f"{element} {results}[LANES];")
+            text.line(f"RC_FOR_LANES_UNROLLED({mask}, {results}[lane] = ({element}){expression});")
+            text.assign(name, f"rc_load_v{element}((ptr){results}, {mask})")
+            return
+        if value.op in MAY_STOP:
+            step += f" if (context->status) {self.on_stop}"
+        text.line(f"{loop} {{ {step} }}", serves)
+
+    def _combined_atomic(self, value: Value, mask: str) -> bool:
+        """When all lanes update one global address, apply them all under one compare-and-swap."""
+        pointer, operand = value.args
+        if not self.shapes[pointer].is_uniform or value.type is Type.PTR:
+            return False
+        if value.attr.space in (Space.SHARED, Space.LOCAL):
+            return False
+        args = f"{value.attr.operation}, {value.type.tag}, {self.scalar(pointer)}, {self.vector(operand)}"
+        self.text.line(f"{self.vector(value)} = RC_ATOMIC_COMBINED({args}, {mask});")
+        return True
+
+    def _access(self, value: Value, mask: str) -> None:
+        text, access = self.text, value.attr
+        pointer, data = value.args[0], value.args[1] if value.op == "store" else value
+        stride, size = self.shapes[pointer].stride, data.type.size
+        type_name = self.type_name(data, vector=True)
+        if stride == size:
+            kind, address = "", self.scalar(pointer)
+        elif stride == 0:
+            kind, address = "_last", self.scalar(pointer)
+        elif stride and stride % size == 0 and access.align >= size and abs(stride) < 1 << 24:
+            kind, address = "_strided", f"{self.scalar(pointer)}, {stride // size}"
+        else:
+            kind, address = (
+                "_scattered" if access.align >= size else "_unaligned",
+                self.vector(pointer),
+            )
+        call = f"rc_{value.op}{kind}_{type_name}({address}, {mask}"
+        # Each lane's part of a vector access is atomic on the hardware, given the compiler's help.
+        fence = "RC_FENCE();" if is_ordered(access) else "RC_KEEP_ORDER();"
+        if not access.is_plain:
+            text.line(fence)
+        if value.op == "store":
+            text.line(f"{call}, {self.vector(data)});")
+        else:
+            text.assign(self.vector(value), f"{call})")
+        if not access.is_plain:
+            text.line(fence)

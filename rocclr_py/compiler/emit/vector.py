@@ -1,0 +1,48 @@
+"""The vector dialect: the instructions whose lanes differ. host/include/vector.h has the names."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from rocclr_py.compiler.emit.scalar import ClangDialect
+from rocclr_py.compiler.portable.form import Type, Value
+
+#: The maths functions that host/include/vector_math.h has. Others run a lane at a time.
+VECTOR_MATH = frozenset({"rsqrtf", "rsqrt"})
+
+
+class VectorDialect(ClangDialect):
+    """A bool is one bit of a mask, and a pointer is a 64-bit integer."""
+
+    def type_name(self, type: Type, signed: bool = False) -> str:
+        if type is Type.BOOL:
+            return "mask"
+        return f"vi{type.bits}" if signed else "vu64" if type is Type.PTR else f"v{type.tag}"
+
+    def splat(self, scalar: str, type: Type) -> str:
+        if type is Type.BOOL:
+            return f"({scalar} ? ALL : 0)"
+        return f"(({self.type_name(type)}){'(u64)' if type is Type.PTR else ''}{scalar})"
+
+    def affine(self, base: str, stride: int, type: Type) -> str:
+        name, spread = self.type_name(type), self.splat(base, type)
+        return (
+            f"{spread} + RC_LANE_IDS({name}) * ({name})({name[1:]}){stride}ll" if stride else spread
+        )
+
+    def convert(self, value: str, type_name: str) -> str:
+        return f"__builtin_convertvector({value}, {type_name})"
+
+    def condition(self, comparison: str) -> str:
+        return f"RC_MASK({comparison})"
+
+    def select(self, condition: str, if_true: str, if_false: str, type: Type) -> str:
+        if type is Type.BOOL:
+            return f"({condition} & {if_true}) | (~{condition} & {if_false})"
+        return f"RC_SELECT({condition}, {if_true}, {if_false})"
+
+    def arithmetic(self, value: Value, args: Sequence[str]) -> str:
+        divides = value.op in ("udiv", "sdiv", "urem", "srem")
+        if divides and value.type is Type.I32 and not value.args[1].is_literal:
+            return self.function(value.op, value.type, args)
+        return super().arithmetic(value, args)

@@ -1,0 +1,112 @@
+/* The frame of a generated kernel: its loops over blocks and chunks, and what happens at points. */
+#ifndef ROCCLR_SCHEDULE_H
+#define ROCCLR_SCHEDULE_H
+
+#define CHUNKS ((THREADS + LANES - 1) / LANES)
+#define MOST_WARPS ((MOST_THREADS + WARP_SIZE - 1) / WARP_SIZE)
+#define MOST_CHUNKS (MOST_WARPS * WARP_SIZE / LANES)
+
+/* Only parameters can promise that shared memory, scratch and the arguments alias nothing else. */
+#define RC_RUN_BLOCKS                                                                              \
+    static u32 run_blocks(struct rc_context *context, const char *restrict arguments,              \
+                          RC_RESTRICT_PTR shared, RC_RESTRICT_PTR scratch, u64 first, u64 end)
+#ifdef RC_CALLS_OUT
+#define RC_RESTRICT_PTR ptr
+#else
+#define RC_RESTRICT_PTR ptr restrict
+#endif
+#define RC_KERNEL                                                                                  \
+    RC_RUN_BLOCKS;                                                                                 \
+    rc_u32 rc_kernel(struct rc_context *context, rc_u64 first, rc_u64 end) {                       \
+        context->status = RC_OK;                                                                   \
+        return run_blocks(context, context->arguments, context->shared, context->scratch, first,   \
+                          end);                                                                    \
+    }                                                                                              \
+    __attribute__((noinline, min_vector_width(512))) RC_RUN_BLOCKS
+
+#define RC_LAUNCH_NAMES(index)                                                                     \
+    const ptr globals = context->globals;                                                          \
+    const u32 grid_dim[3] = {context->grid[0], context->grid[1], context->grid[2]};                \
+    const u32 block_dim[3] = {context->block[0], context->block[1], context->block[2]};            \
+    u32 block_id[3] = {(index) % grid_dim[0], (index) / grid_dim[0] % grid_dim[1],                 \
+                       (index) / grid_dim[0] / grid_dim[1]}
+#define RC_KERNEL_NAMES RC_LAUNCH_NAMES(first)
+#define RC_CALLEE_NAMES                                                                            \
+    const ptr shared = context->shared;                                                            \
+    const u64 block = context->current_block;                                                      \
+    RC_LAUNCH_NAMES(block)
+
+RC_INLINE void rc_next_block(u32 *id, const u32 *grid) {
+    if (++id[0] == grid[0]) {
+        id[0] = 0;
+        if (++id[1] == grid[1])
+            id[1] = 0, id[2]++;
+    }
+}
+#define RC_FOR_BLOCKS                                                                              \
+    for (u64 block = first; block < end && (context->current_block = block, true);                 \
+         block++, rc_next_block(block_id, grid_dim))
+#define RC_FOR_CHUNKS                                                                              \
+    _Pragma("clang loop unroll(disable)") for (u32 chunk = 0, thread = 0; chunk < CHUNKS;          \
+                                               chunk++, thread += LANES)
+
+RC_INLINE mask rc_threads_of(u32 chunk, u32 threads) {
+    return threads % LANES && chunk == threads / LANES ? ((mask)1 << threads % LANES) - 1 : ALL;
+}
+#define RC_ALL_THREADS rc_threads_of(chunk, THREADS)
+
+/* What threads leave at a point for their neighbours. In the functions below, null for `lanes`
+ * stands for all threads. A shuffle may read up to a warp before or after its own. */
+#define RC_VOTES(name) mask name[MOST_CHUNKS]
+#define RC_LANE_VALUES(name)                                                                       \
+    _Alignas(4 * LANES) u32 name##_padded[(MOST_WARPS + 4) * WARP_SIZE];                           \
+    u32 *const name = name##_padded + 2 * WARP_SIZE
+
+RC_INLINE u32 rc_count_votes(u64 *ballots, const mask *votes, const mask *lanes, u32 threads) {
+    u32 count = 0;
+    for (u32 first = 0; first < threads; first += WARP_SIZE) {
+        u64 ballot = 0;
+        for (u32 lane = 0; lane < WARP_SIZE && first + lane < threads; lane += LANES) {
+            const u32 chunk = (first + lane) / LANES;
+            ballot |= (u64)(votes[chunk] & (lanes ? lanes[chunk] : rc_threads_of(chunk, threads)))
+                      << lane;
+        }
+        ballots[first / WARP_SIZE] = ballot;
+        count += __builtin_popcountll(ballot);
+    }
+    return count;
+}
+
+/* A lane that is inactive, or beyond the block's end, offers 0. */
+RC_INLINE void rc_copy_active(u32 *to, const u32 *from, const mask *lanes, u32 threads) {
+    _Pragma("clang loop unroll(disable)") for (u32 chunk = 0;
+                                               chunk < (threads + WARP_SIZE - 1) / WARP_SIZE *
+                                                           WARP_SIZE / LANES;
+                                               chunk++) {
+        const mask active = lanes                     ? lanes[chunk]
+                            : chunk * LANES < threads ? rc_threads_of(chunk, threads)
+                                                      : 0;
+#if LANES > 1
+        ((vu32 *)to)[chunk] = RC_SELECT(active, ((const vu32 *)from)[chunk], (vu32)0);
+#else
+        to[chunk] = active ? from[chunk] : 0;
+#endif
+    }
+}
+
+/* Takes out of `admitted` each group of chunks in which a thread is still at an earlier point.
+ * Returns whether that held any thread back. */
+static __attribute__((noinline, unused)) bool rc_hold(mask *admitted, const mask *earlier,
+                                                      u32 group) {
+    mask held = 0;
+    for (u32 first = 0; first < MOST_CHUNKS; first += group) {
+        mask behind = 0;
+        for (u32 chunk = first; chunk < first + group; chunk++)
+            behind |= earlier[chunk];
+        for (u32 chunk = first; behind && chunk < first + group; chunk++)
+            held |= admitted[chunk], admitted[chunk] = 0;
+    }
+    return held;
+}
+
+#endif

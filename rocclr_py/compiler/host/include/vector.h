@@ -1,0 +1,87 @@
+/* The types and operations of generated kernels, for LANES threads at once. */
+#ifndef ROCCLR_VECTOR_H
+#define ROCCLR_VECTOR_H
+
+#include "scalar.h"
+
+#define RC_VECTOR(T) typedef T v##T __attribute__((ext_vector_type(LANES)));
+/* clang-format off */
+RC_VECTOR(u8) RC_VECTOR(u16) RC_VECTOR(u32) RC_VECTOR(u64) RC_VECTOR(u128) RC_VECTOR(f32)
+RC_VECTOR(i8) RC_VECTOR(i16) RC_VECTOR(i32) RC_VECTOR(i64) RC_VECTOR(i128) RC_VECTOR(f64)
+typedef bool vbool __attribute__((ext_vector_type(LANES)));
+/* clang-format on */
+
+#define RC_CONVERT __builtin_convertvector
+#define RC_LANES(m) __builtin_bit_cast(vbool, (mask)(m))
+#define RC_MASK(comparison) __builtin_bit_cast(mask, RC_CONVERT(comparison, vbool))
+#define RC_SELECT(m, a, b) (RC_LANES(m) ? (a) : (b))
+
+#define RC_EIGHT(F, n) F(n), F(n + 1), F(n + 2), F(n + 3), F(n + 4), F(n + 5), F(n + 6), F(n + 7)
+#if LANES == 8
+#define RC_EACH_LANE(F) RC_EIGHT(F, 0)
+#elif LANES == 16
+#define RC_EACH_LANE(F) RC_EIGHT(F, 0), RC_EIGHT(F, 8)
+#else
+#define RC_EACH_LANE(F) RC_EIGHT(F, 0), RC_EIGHT(F, 8), RC_EIGHT(F, 16), RC_EIGHT(F, 24)
+#endif
+#define RC_SAME(n) (n)
+#define RC_LANE_IDS(V) ((V){RC_EACH_LANE(RC_SAME)})
+
+#define RC_FOR_LANES(m)                                                                            \
+    _Pragma("clang loop unroll(disable)") for (u32 rest = (m), lane;                               \
+                                               rest && (lane = __builtin_ctz(rest), true);         \
+                                               rest &= rest - 1)
+#define RC_FOR_LANES_UNROLLED(m, ...)                                                              \
+    if ((m) == ALL) {                                                                              \
+        _Pragma("unroll") for (u32 lane = 0; lane < LANES; lane++) __VA_ARGS__;                    \
+    } else                                                                                         \
+        RC_FOR_LANES(m) __VA_ARGS__
+
+/* Applies all lanes' operands to one address in lane order, and gives each its old value. */
+#define RC_ATOMIC_COMBINED(operation, T, address, operands, m)                                     \
+    ({                                                                                             \
+        T *const at = (T *)(address), old, new, seen[LANES];                                       \
+        __atomic_load(at, &old, __ATOMIC_SEQ_CST);                                                 \
+        do {                                                                                       \
+            new = old;                                                                             \
+            RC_FOR_LANES(m) {                                                                      \
+                const T given = (operands)[lane];                                                  \
+                seen[lane] = new;                                                                  \
+                new = RC_UPDATE_##operation(new, given);                                           \
+            }                                                                                      \
+        } while (!RC_REPLACE(at, old, new));                                                       \
+        rc_load_v##T((ptr)seen, m);                                                                \
+    })
+
+/* CPUs have no vector division of integers, but a double holds any 32-bit quotient exactly enough.
+ */
+#define RC_DIVISION(name, remainder, V)                                                            \
+    RC_INLINE vu32 rc_##name##_vu32(vu32 a, vu32 b) {                                              \
+        return (vu32)RC_CONVERT(RC_CONVERT((V)a, vf64) / RC_CONVERT((V)b, vf64), V);               \
+    }                                                                                              \
+    RC_INLINE vu32 rc_##remainder##_vu32(vu32 a, vu32 b) { return a - rc_##name##_vu32(a, b) * b; }
+RC_DIVISION(udiv, urem, vu32)
+RC_DIVISION(sdiv, srem, vi32)
+
+#include "vector_math.h"
+#include "vector_memory.h"
+
+/* Shuffles. `warp` holds what each lane of the warp offers, with padding on both sides. */
+RC_INLINE vu32 rc_read_lanes_from(const u32 *warp, u32 first_lane) {
+    const i32 within_padding = (first_lane + 2 * WARP_SIZE) % (4 * WARP_SIZE) - 2 * WARP_SIZE;
+    return rc_load_vu32((ptr)(warp + within_padding), ALL);
+}
+RC_INLINE vu32 rc_read_lanes(const u32 *warp, vu32 lanes) {
+#if defined(__AVX512F__) && LANES <= 16
+    vu32 result = __builtin_shufflevector(*(const vu32 *)warp, lanes);
+    for (u32 part = 1; part < WARP_SIZE / LANES; part++)
+        result = lanes % WARP_SIZE / LANES == part
+                     ? __builtin_shufflevector(((const vu32 *)warp)[part], lanes)
+                     : result;
+    return result;
+#else
+    return rc_load_indexed_vu32((ptr)warp, (vi32)(lanes % WARP_SIZE), ALL);
+#endif
+}
+
+#endif

@@ -1,0 +1,65 @@
+"""Takes a kernel in the portable form through the CPU's passes, to C."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Collection
+
+from rocclr_py.compiler.code_object import Dim3
+from rocclr_py.compiler.emit.schedule import Plan, write_kernel
+from rocclr_py.compiler.host import DialectChoice, HostSource
+from rocclr_py.compiler.host.specialise import place_locals, specialise
+from rocclr_py.compiler.lanes.divergence import across_block, across_vector
+from rocclr_py.compiler.lanes.regions import Regions, isolate_sync_points
+from rocclr_py.compiler.lanes.waiting import find_spins, keep_volatile_stores_in_step
+from rocclr_py.compiler.portable.builder import remove_unused
+from rocclr_py.compiler.portable.form import Kernel, Value
+from rocclr_py.compiler.portable.loops import Structure
+
+_LANES = 16
+
+
+def translate(
+    kernel: Kernel, block: Dim3 | None, dialect: DialectChoice, includes: Collection[str] = ()
+) -> HostSource:
+    """``includes`` are headers that define the kernel's hostcalls."""
+    function = kernel.function
+    for each in (function, *kernel.callees):
+        specialise(each, block)
+    keep_volatile_stores_in_step(function)
+    isolate_sync_points(function)
+    structure = Structure(function)
+    spins = find_spins(structure)
+    lanes, reason = _choose_lanes(block, dialect, spins.values())
+    scratch = place_locals(function, lanes)
+    remove_unused(function)
+
+    shapes = across_vector(structure, lanes)
+    polls = [loop.tail for loop in spins]
+    regions = Regions(structure, across_block(structure), shapes, polls, in_step=not polls)
+    threads = math.prod(block) if block else None
+    plan = Plan(kernel, structure, shapes, regions, lanes, threads, scratch, polls)
+    return HostSource(
+        write_kernel(plan, includes), scratch, "vector" if lanes > 1 else "scalar", reason
+    )
+
+
+def _choose_lanes(
+    block: Dim3 | None, dialect: DialectChoice, polls: Collection[Value]
+) -> tuple[int, str]:
+    if dialect == "scalar":
+        return 1, "the scalar dialect was asked for"
+    if dialect == "auto":
+        for poll in polls:
+            if poll.op == "cas" or (poll.op == "atomic" and poll.attr.operation == "xchg"):
+                return (
+                    1,
+                    f"the loop at {poll.location} spins on a lock that a neighbouring thread may hold",
+                )
+        if block == (1, 1, 1):
+            return 1, "a block has one thread"
+    lanes = _LANES
+    if block and block[0] % lanes and block[0] % 8 == 0 and math.prod(block[1:]) > 1:
+        # Within one row of the block, addresses are contiguous.
+        lanes = 8
+    return lanes, f"{lanes} threads run as one vector"
