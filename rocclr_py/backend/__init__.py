@@ -39,7 +39,7 @@ from rocclr_py.compiler.code_object import (
     ValueType,
     Variable,
 )
-from rocclr_py.errors import CompileError, HipError, KernelFault
+from rocclr_py.errors import CompileError, ConfigError, HipError, KernelFault
 from rocclr_py.status import hipError_t
 
 __all__ = [
@@ -52,6 +52,7 @@ __all__ = [
     "CodeObject",
     "Command",
     "CompileError",
+    "ConfigError",
     "Copy",
     "DataImage",
     "Dependency",

@@ -16,8 +16,8 @@ def rocclr_backend() -> type[Backend]:
 
 
 @hookspec
-def rocclr_observer(setting: str) -> Observer:
-    """Return an observer for a new runtime.
+def rocclr_observer(setting: str) -> Observer | None:
+    """Return an observer for a new runtime, or None to stay out.
 
     Called only if a setting has the plugin's name: ``ROCCLR_TRACE=file`` gives ``file`` to the
     plugin ``trace``.

@@ -104,6 +104,9 @@ class BackendUnavailable(HipError):
 class Kernel:
     """A loaded kernel. A backend subclasses it to hold its own handle."""
 
+    #: The hash of its code object, which the core fills in.
+    digest = 0
+
     def __init__(self, signature: Signature) -> None:
         self.signature = signature
         self.max_threads_per_block = signature.max_threads_per_block
@@ -318,6 +321,10 @@ class Backend(abc.ABC):
         """Give up an idle allocation's pages but keep it usable. Say whether that was done."""
         return False
 
+    def can_access_peer(self, device: int, peer: int) -> bool:
+        """Asked only of two devices that both have `Capability.PEER_ACCESS`."""
+        return True
+
     def set_peer_access(self, device: int, peer: int, enabled: bool) -> None:  # noqa: B027
         """Let kernels on ``device`` reach memory of ``peer``, or stop them."""
 
@@ -334,7 +341,8 @@ class Backend(abc.ABC):
     def abort(self, device: int) -> None:  # noqa: B027
         """Stop the device's work if that is possible, so that its fences resolve, as failed.
 
-        Called before a reset or close that follows a fault or Ctrl-C.
+        Called before a reset or close that follows a fault or Ctrl-C, and when an exit gives up
+        waiting.
         """
 
     def reset(self, device: int) -> None:  # noqa: B027

@@ -1,0 +1,316 @@
+"""One device of a runtime: its queues, its raw memory, and its fault."""
+
+from __future__ import annotations
+
+import copy
+import threading
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NoReturn
+
+from rocclr_py.backend import Capability, CodeObject, DeviceInfo, Fence, MemoryKind, Source
+from rocclr_py.core.graph_memory import GraphPool
+from rocclr_py.core.marker import Marker, poll, refuse_in_callback, role
+from rocclr_py.core.pools import Pool
+from rocclr_py.core.queue import NON_BLOCKING, PRIORITY_RANGE, HostQueue
+from rocclr_py.core.refusals import Code, check_flags, invalid
+from rocclr_py.core.releases import BYTES_LIMIT, Action, Owned
+from rocclr_py.errors import HipError, KernelFault
+
+if TYPE_CHECKING:
+    from rocclr_py.core.runtime import Runtime
+
+_SCHEDULE_FLAGS = 0x7
+_DEVICE_FLAGS = 0x1F
+_ABORT_PATIENCE_SECONDS = 3.0
+
+
+class Device:
+    def __init__(self, runtime: Runtime, index: int, ordinal: int, info: DeviceInfo) -> None:
+        self.runtime = runtime
+        #: Its number for the user, and for the backend.
+        self.index = index
+        self.ordinal = ordinal
+        self.info = info
+        self.generation = 0
+        #: Those not yet closed. Replaced whole, so it can be read without the lock.
+        self.queues: tuple[HostQueue, ...] = ()
+        self._lock = threading.RLock()
+        self._owned: dict[Owned, None] = {}
+        self._allocated_bytes = 0
+        self._start_afresh()
+
+    def _start_afresh(self) -> None:
+        self.flags = 0
+        self.fault: KernelFault | None = None
+        self._fault_reported = False
+        #: Where Ctrl-C last broke off a wait.
+        self.interrupted_at: Marker | None = None
+        #: A timed fence and the host's time at it, once a tracer needs them.
+        self.epoch: tuple[Fence, float] | None = None
+        #: The devices that it reaches because the program asked, and because a pool did.
+        self.peers: set[Device] = set()
+        self.granted_peers: set[Device] = set()
+        #: Queues are made on first use, since on a GPU the first one costs a context.
+        self.opened_null_queue: HostQueue | None = None
+        self._helper_queue: HostQueue | None = None
+        self._draining: list[HostQueue] = []
+        self.pools: list[Pool] = []
+        self.pool = self.default_pool = Pool(self)
+        self.graph_pool = GraphPool(self)
+
+    # Faults
+
+    def check(self) -> None:
+        """Raise a fault that the program has been told of. Until then, work is dropped quietly."""
+        if self._fault_reported:
+            self.report_fault()
+
+    def note_fault(self, fault: KernelFault) -> None:
+        if self.fault is None:
+            self.fault = copy.copy(fault)
+            self.runtime.log.error(f"device {self.index}: {fault}")
+        for queue in self.queues:
+            queue.direct = False
+
+    def copy_of_fault(self) -> KernelFault | None:
+        """Raising one exception again and again would grow its traceback, and keep the frames."""
+        return copy.copy(self.fault)
+
+    def report_fault(self) -> None:
+        if self.fault is not None:
+            self.raise_fault(self.fault)
+
+    def raise_fault(self, fault: KernelFault) -> NoReturn:
+        self.note_fault(fault)
+        self._fault_reported = True
+        raise self.copy_of_fault() or fault from None
+
+    # Queues
+
+    @property
+    def null_queue(self) -> HostQueue:
+        if (queue := self.opened_null_queue) is not None:
+            return queue
+        self.runtime.check()
+        with self._lock:
+            if self.opened_null_queue is None:
+                self.opened_null_queue = self._open_queue(0, 0, is_null=True)
+            return self.opened_null_queue
+
+    @property
+    def helper_queue(self) -> HostQueue:
+        """For work of the core's own, such as this device's part of another device's graph."""
+        with self._lock:
+            if self._helper_queue is None:
+                self._helper_queue = self._open_queue(NON_BLOCKING, 0)
+            return self._helper_queue
+
+    def create_queue(self, flags: int = 0, priority: int = 0) -> HostQueue:
+        self.runtime.check()
+        self.check()
+        check_flags("a stream", flags, NON_BLOCKING)
+        least, greatest = PRIORITY_RANGE
+        self.runtime.releases.collect()
+        with self._lock:
+            null = self.null_queue
+            queue = self._open_queue(flags, max(greatest, min(least, priority)))
+            if not flags & NON_BLOCKING:
+                queue.partners = (null,)
+                null.partners += (queue,)
+        return queue
+
+    def _open_queue(self, flags: int, priority: int, is_null: bool = False) -> HostQueue:
+        native = self.runtime.backend.create_queue(self.ordinal, priority)
+        queue = HostQueue(self, native, flags, priority, is_null)
+        self.queues += (queue,)
+        return queue
+
+    def note_draining(self, queue: HostQueue) -> None:
+        with self._lock:
+            self._draining.append(queue)
+
+    def close_drained_queues(self) -> None:
+        """A destroyed stream stays listed while it has work, so that waits still cover it."""
+        if not self._draining or role.is_worker:
+            return
+        for queue in tuple(self._draining):
+            if queue.mark().peek():
+                queue.mark().settle()
+                if self._unlist(queue):
+                    queue.close()
+
+    def _unlist(self, queue: HostQueue) -> bool:
+        with self._lock:
+            if queue not in self._draining:
+                return False
+            self._draining.remove(queue)
+            self.queues = tuple(other for other in self.queues if other is not queue)
+            if (null := self.opened_null_queue) is not None:
+                null.partners = tuple(other for other in null.partners if other is not queue)
+                if (failure := queue.failure) is not None:
+                    null.add_failure(failure, 0)
+            return True
+
+    def mark_queues(self) -> list[Marker]:
+        return [queue.mark() for queue in self.queues]
+
+    def synchronize(self) -> None:
+        self.runtime.check()
+        self.runtime.captures.refuse_device_wait()
+        markers = self.drain()
+        self.report_fault()
+        for marker in markers:
+            marker.wait()
+        self.after_synchronize()
+
+    def drain(self) -> list[Marker]:
+        """Wait for all streams, and leave their failures for a later wait."""
+        markers = self.mark_queues()
+        for marker in markers:
+            marker.settle()
+        return markers
+
+    def after_synchronize(self) -> None:
+        self.runtime.releases.collect()
+        self.close_drained_queues()
+        for pool in tuple(self.pools):
+            pool.release_excess()
+
+    # Memory
+
+    def memory_info(self) -> tuple[int, int]:
+        """Free and total bytes."""
+        self.runtime.check()
+        self.runtime.releases.collect()
+        total = self.info.total_memory
+        free = self.runtime.backend.free_memory(self.ordinal)
+        return (total - self._allocated_bytes if free is None else free), total
+
+    def allocate(self, size: int, kind: MemoryKind) -> int:
+        """Get memory from the backend, emptying our own caches before giving up."""
+        self.runtime.check()
+        self.check()
+        self.runtime.releases.collect(min(BYTES_LIMIT, self.info.total_memory / 4))
+        possible = size <= (self.info.total_memory if kind is MemoryKind.DEVICE else 2**47)
+        address = self._try_allocate(size, kind) if possible else None
+        if address is None and possible:
+            self.runtime.releases.flush()
+            for pool in tuple(self.pools):
+                pool.trim(0)
+            self.graph_pool.release_cached()
+            address = self._try_allocate(size, kind)
+        if address is None:
+            raise self.out_of_memory(size)
+        return address
+
+    def _try_allocate(self, size: int, kind: MemoryKind) -> int | None:
+        counted = size if kind is MemoryKind.DEVICE else 0
+        with self._lock:
+            if self._allocated_bytes + counted > self.info.total_memory:
+                return None
+            self._allocated_bytes += counted
+        try:
+            return self.runtime.backend.allocate(self.ordinal, size, kind)
+        except BaseException as error:
+            with self._lock:
+                self._allocated_bytes -= counted
+            if isinstance(error, HipError) and error.code == Code.hipErrorOutOfMemory:
+                return None
+            raise
+
+    def free(self, address: int, size: int, kind: MemoryKind) -> None:
+        self.runtime.backend.free(self.ordinal, address, kind)
+        if kind is MemoryKind.DEVICE:
+            with self._lock:
+                self._allocated_bytes -= size
+
+    def out_of_memory(self, size: int) -> HipError:
+        free, total = self.memory_info()
+        message = (
+            f"out of memory on device {self.index}: "
+            f"required {size} bytes, free {free}, total {total}"
+        )
+        self.runtime.log.error(message)
+        return HipError(Code.hipErrorOutOfMemory, message)
+
+    def set_pool(self, pool: Pool) -> None:
+        pool.check()
+        if pool.device is not self:
+            raise HipError(
+                Code.hipErrorInvalidDevice, f"the pool belongs to device {pool.device.index}"
+            )
+        self.pool = pool
+
+    # The rest
+
+    def set_flags(self, flags: int) -> None:
+        check_flags("a device", flags, _DEVICE_FLAGS)
+        if (flags & _SCHEDULE_FLAGS).bit_count() > 1:
+            raise invalid(f"the flags {flags:#x} name more than one way to wait")
+        self.flags = flags
+
+    def require(self, capability: Capability, what: str) -> None:
+        if capability not in self.info.capabilities:
+            raise HipError(
+                Code.hipErrorNotSupported,
+                f"{what} needs the capability '{capability}', which {self.info.name} lacks",
+            )
+
+    def compile(self, sources: Sequence[Source]) -> CodeObject:
+        self.runtime.check()
+        return self.runtime.backend.compile(self.ordinal, sources)
+
+    def own(self, release: Action) -> Owned:
+        return Owned(self._owned, release)
+
+    @property
+    def is_abandoned(self) -> bool:
+        """Whether the program gave up on work that may never end."""
+        marker = self.interrupted_at
+        return self.fault is not None or (marker is not None and not marker.peek())
+
+    def abort(self) -> None:
+        # The fault makes workers drop their backlogs.
+        self.note_fault(KernelFault(Code.hipErrorLaunchFailure, "the device's work was aborted"))
+        self.runtime.backend.abort(self.ordinal)
+
+    def stop(self) -> bool:
+        """Let the work finish, or abort it if it is abandoned. Say whether the device is idle."""
+        if not self.is_abandoned:
+            self.drain()
+            return True
+        self.abort()
+        markers = self.mark_queues()
+        return poll(lambda: all(marker.peek() for marker in markers), _ABORT_PATIENCE_SECONDS)
+
+    def reset(self) -> None:
+        self.runtime.check()
+        refuse_in_callback()
+        if not self.stop():
+            raise HipError(
+                Code.hipErrorLaunchTimeOut,
+                f"device {self.index} cannot be reset: its work does not stop",
+            )
+        # Other devices may be using this one's memory.
+        for other in self.runtime.devices:
+            other.drain()
+        self.release_everything()
+        self.runtime.backend.reset(self.ordinal)
+        self.generation += 1
+        self._start_afresh()
+
+    def release_everything(self) -> None:
+        for queue in self.queues:
+            queue.retire()
+        self.drain()
+        self.runtime.releases.flush()
+        self.close_drained_queues()
+        for peer in self.peers | self.granted_peers:
+            self.runtime.backend.set_peer_access(self.ordinal, peer.ordinal, False)
+        for owned in reversed(tuple(self._owned)):
+            owned.release()
+        for memory in self.runtime.pointers.on_device(self):
+            memory.free_now()
+        for pool in tuple(self.pools):
+            pool.close()
+        self.graph_pool.release_cached()

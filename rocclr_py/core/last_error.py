@@ -1,0 +1,37 @@
+"""Each thread's last error (ERR-1, ERR-2). It belongs to no runtime: opening one can fail too."""
+
+import threading
+
+from rocclr_py.core.refusals import Code
+
+_SUCCESS = Code.hipSuccess
+_NOT_READY = Code.hipErrorNotReady
+
+
+class _State(threading.local):
+    failure = _SUCCESS
+    last_call = _SUCCESS
+
+
+_state = _State()
+
+
+def note(code: Code) -> None:
+    """Record what a call returned."""
+    _state.last_call = code
+    if code is not _SUCCESS and code is not _NOT_READY:
+        _state.failure = code
+
+
+def peek() -> Code:
+    return _state.failure
+
+
+def get() -> Code:
+    code, _state.failure, _state.last_call = _state.failure, _SUCCESS, _SUCCESS
+    return code
+
+
+def get_of_last_call() -> Code:
+    code, _state.last_call = _state.last_call, _SUCCESS
+    return code

@@ -1,0 +1,43 @@
+"""Host memory that the runtime does not know.
+
+A freed device pointer looks the same, and touching it would kill the process.
+"""
+
+import ctypes
+import errno
+import functools
+import os
+from collections.abc import Callable
+from typing import Any
+
+from rocclr_py.core.refusals import invalid
+
+_Vectors = ctypes.c_size_t * 4
+
+
+@functools.cache
+def _process_vm_readv() -> Callable[..., int]:
+    function = ctypes.PyDLL(None, use_errno=True).process_vm_readv
+    vectors: list[Any] = [ctypes.c_void_p, ctypes.c_ulong]
+    function.argtypes = [ctypes.c_int, *vectors, *vectors, ctypes.c_ulong]
+    function.restype = ctypes.c_ssize_t
+    return function
+
+
+def is_readable(address: int, size: int) -> bool:
+    """Have the kernel read a range's first and last byte, which it does without a signal."""
+    if not 0 < address < address + size <= 2**63:
+        return False
+    local = _Vectors(0, 2)
+    local[0] = ctypes.addressof(local) + 16
+    remote = _Vectors(address, 1, address + size - 1, 1)
+    count = _process_vm_readv()(os.getpid(), local, 1, remote, 2, 0)
+    # Any other error is a sandbox that forbids the call, and says nothing of the range.
+    return count == 2 or (count < 0 and ctypes.get_errno() != errno.EFAULT)
+
+
+def check_pageable(address: int, size: int, what: str) -> None:
+    if not is_readable(address, size):
+        raise invalid(
+            f"{what}, {size} bytes at {address:#x}, is neither a live allocation nor host memory"
+        )
