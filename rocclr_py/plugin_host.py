@@ -16,7 +16,7 @@ from typing import Any
 import attrs
 import pluggy
 
-from rocclr_py import config
+from rocclr_py import config, core
 from rocclr_py.backend import INTERFACE_VERSION, Backend, BackendUnavailable, hooks
 from rocclr_py.config import Config, Setting
 from rocclr_py.errors import ConfigError, HipError
@@ -38,6 +38,10 @@ class Loaded:
     #: Why the plugin cannot be used.
     problem: str | None = None
 
+    @property
+    def observes(self) -> bool:
+        return self.hooks is not None and bool(self.hooks.rocclr_observer.get_hookimpls())
+
 
 class Plugin:
     """One entry point."""
@@ -50,6 +54,10 @@ class Plugin:
     @functools.cached_property
     def distribution(self) -> str:
         return self.entry.dist.name if self.entry.dist else self.entry.module
+
+    @property
+    def is_built_in(self) -> bool:
+        return config.normalise(self.distribution) == _OWN_DISTRIBUTION
 
     @functools.cached_property
     def loaded(self) -> Loaded:
@@ -103,6 +111,7 @@ class Choice:
     settings: Mapping[str, Setting]
 
     def open(self) -> Backend:
+        core.check_fork(self.backend)
         try:
             return self.backend(self.options)  # type: ignore[call-arg]
         except BackendUnavailable as error:
@@ -112,9 +121,12 @@ class Choice:
             raise
         except Exception as error:
             message, broken, cause = f"{type(error).__name__}: {error}", True, error
-        raise BackendUnavailable(
-            f"the {self.name} backend is unavailable: {message}", broken
-        ) from cause
+        raise BackendUnavailable(unavailable(self.name) + message, broken) from cause
+
+
+def unavailable(name: str) -> str:
+    """How the message begins when a backend does not open."""
+    return f"the {name} backend is unavailable: "
 
 
 @functools.cache
@@ -127,7 +139,7 @@ def plugins() -> Sequence[Plugin]:
     for group in rivals.values():
         # Reading a distribution's name is slow, so it is done only for a clash.
         if len(group) > 1:
-            group.sort(key=lambda plugin: (not _is_ours(plugin), plugin.distribution))
+            group.sort(key=lambda plugin: (not plugin.is_built_in, plugin.distribution))
         for loser in group[1:]:
             loser.duplicate_of = group[0]
     return [plugin for name in sorted(rivals) for plugin in rivals[name]]
@@ -237,7 +249,3 @@ def _open_best(arguments: Mapping[str, object], settings: Config) -> tuple[Choic
 
 def _by_name() -> dict[str, Plugin]:
     return {plugin.name: plugin for plugin in plugins() if plugin.duplicate_of is None}
-
-
-def _is_ours(plugin: Plugin) -> bool:
-    return config.normalise(plugin.distribution) == _OWN_DISTRIBUTION

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 import pytest
 
 from rocclr_py.core import capture, last_error
-from rocclr_py.errors import HipError
+from rocclr_py.errors import HipError, KernelFault
 from rocclr_py.runtime import Runtime
 from rocclr_py_pytest.setups import Setup
 
@@ -70,8 +70,11 @@ def raise_unseen_faults(runtime: Runtime) -> None:
     __tracebackhide__ = True
     if not runtime.closed and not runtime._core.capturing:
         for device in runtime._core.devices:
-            if device.fault is None:
-                device.synchronize()
+            try:
+                device.check()
+            except KernelFault:
+                continue  # The test has met this one already, and still passed.
+            device.synchronize()
 
 
 def _tidy(runtime: Runtime) -> bool:

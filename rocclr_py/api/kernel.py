@@ -6,8 +6,11 @@ import functools
 import math
 import operator
 import struct
+import weakref
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NoReturn
+
+import attrs
 
 from rocclr_py import core
 from rocclr_py.api.arguments import Packer, declaration, packer_for
@@ -22,6 +25,16 @@ if TYPE_CHECKING:
 _USAGE = "kernel[grid, block](arguments), or kernel[grid, block, shared_bytes, stream](arguments)"
 
 
+@attrs.frozen
+class _Loaded:
+    """A kernel on one device, until that device is reset."""
+
+    device: core.Device
+    generation: int
+    function: core.Function
+    packer: Packer
+
+
 class Kernel:
     """A ``__global__`` function of a `Program`. It runs on whichever device is current.
 
@@ -33,9 +46,9 @@ class Kernel:
         self._program = program
         self._name = name
         self._cooperative = cooperative
-        #: The device of the last launch, with what was looked up for it.
-        self._last: tuple[core.Device, core.Function, Packer] | tuple[None, None, None]
-        self._last = (None, None, None)
+        self._loaded: weakref.WeakKeyDictionary[Runtime, dict[int, _Loaded]]
+        self._loaded = weakref.WeakKeyDictionary()
+        self._last: _Loaded | None = None
 
     @property
     def name(self) -> str:
@@ -98,10 +111,10 @@ class Kernel:
         else:
             runtime = stream._runtime
             queue = runtime._core.queue(stream._queue)
-        device, function, packer = self._last
-        if device is not queue.device or not function.alive:  # type: ignore[union-attr]
-            device, function, packer = self._last = self._look_up(runtime, queue.device)
-        assert function is not None and packer is not None
+        device, loaded = queue.device, self._last
+        if loaded is None or loaded.device is not device or loaded.generation != device.generation:
+            loaded = self._last = self._load(runtime, device)
+        function, packer = loaded.function, loaded.packer
         loans: list[object] = []
         try:
             packed = packer.pack(queue, device, loans, *arguments)
@@ -120,15 +133,18 @@ class Kernel:
         if loans and not capture.info(queue).status:
             queue.synchronize()
 
-    def _look_up(
-        self, runtime: Runtime, device: core.Device
-    ) -> tuple[core.Device, core.Function, Packer]:
-        function = self._program._module(runtime, device).function(self._name)
-        return device, function, packer_for(function.signature)
+    def _load(self, runtime: Runtime, device: core.Device) -> _Loaded:
+        by_device = self._loaded.setdefault(runtime, {})
+        loaded = by_device.get(device.index)
+        if loaded is None or loaded.generation != device.generation:
+            function = self._program._module(runtime, device).function(self._name)
+            loaded = _Loaded(device, device.generation, function, packer_for(function.signature))
+            by_device[device.index] = loaded
+        return loaded
 
     def _current(self) -> core.Function:
         runtime = current_runtime()
-        return self._look_up(runtime, runtime._core.device())[1]
+        return self._load(runtime, runtime._core.device()).function
 
 
 def _dim3(size: Any, what: str) -> Dim3:

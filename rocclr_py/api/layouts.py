@@ -19,8 +19,7 @@ Family = Literal["bool", "integer", "float", "bfloat", "opaque"]
 
 _NUMPY_FAMILIES: dict[str, Family] = {"b": "bool", "f": "float"} | dict.fromkeys("iumM", "integer")
 _CTYPES_FAMILIES: dict[str, Family] = {"?": "bool"} | dict.fromkeys("fdg", "float")
-_QUALIFIERS = {"const", "volatile", "struct"}
-_UNTYPED = {"char", "std::byte", "byte"}
+_UNTYPED = {"void", "char", "std::byte"}
 #: A struct with a huge array in it is judged by its first scalars and its size.
 _SCALARS_COMPARED = 4096
 
@@ -35,33 +34,22 @@ class Scalar(NamedTuple):
 
 
 def scalars_of(declared: ValueType) -> list[Scalar]:
-    """The scalars of a C++ type. Pointers count as integers."""
-    brain = any(name in declared.spelling for name in ("bfloat16", "__bf16"))
-    if declared.kind == "struct":
-        half = "__half" in declared.spelling
-        return [
-            Scalar(offset, _family(field, brain, half), field.size)
-            for offset, field in declared.fields
-        ]
-    return [Scalar(0, _family(declared, brain, False), declared.size)]
+    """The scalars of a C++ type; none if its layout is unknown. Pointers count as integers."""
+    fields = declared.fields if declared.kind == "struct" else ((0, declared),)
+    return [
+        Scalar(offset, family, field.size)
+        for offset, field in fields
+        if (family := number_family(field))
+    ]
 
 
 def number_family(declared: ValueType) -> Family | None:
-    """What kind of number a type is, ``__half`` and its like included; None for other structs."""
-    scalars = scalars_of(declared)
-    if declared.kind != "struct":
-        return scalars[0].family
-    is_class_of_one_number = any(name in declared.spelling for name in ("half", "bfloat16"))
-    return scalars[0].family if is_class_of_one_number and declared.size == 2 and scalars else None
-
-
-def _family(declared: ValueType, brain: bool, half: bool) -> Family:
-    # The 16-bit float classes may hold their bits in an integer.
-    if declared.size == 2 and (brain or "__bf16" in declared.spelling):
-        return "bfloat"
-    if declared.kind == "float" or (half and declared.size == 2):
-        return "float"
-    return "bool" if declared.kind == "bool" else "integer"
+    """What kind of number a C++ type is, if it is one."""
+    if declared.kind == "float":
+        return "bfloat" if "bf" in declared.spelling else "float"
+    if declared.kind == "bool":
+        return "bool"
+    return "integer" if declared.kind in ("int", "uint", "pointer") else None
 
 
 def value_mismatch(declared: ValueType, given: np.dtype[Any] | type[Any]) -> str | None:
@@ -95,7 +83,7 @@ def value_mismatch(declared: ValueType, given: np.dtype[Any] | type[Any]) -> str
 
 def element_mismatch(pointee: ValueType | None, dtype: np.dtype[Any]) -> str | None:
     """Why a pointer cannot take an array of ``dtype``; None if it can."""
-    if pointee is None or pointee.kind == "void" or _bare(pointee.spelling) in _UNTYPED:
+    if pointee is None or pointee.spelling in _UNTYPED:
         return None
     if pointee.kind == "struct" and dtype.names is None:
         # A float4* takes an array of its components, or of pairs of them.
@@ -107,10 +95,6 @@ def element_mismatch(pointee: ValueType | None, dtype: np.dtype[Any]) -> str | N
         if len(parts) == 1 and dtype.isnative and _stands_for(given, parts.pop()):
             return None
     return value_mismatch(pointee, dtype)
-
-
-def _bare(spelling: str) -> str:
-    return " ".join(word for word in spelling.split() if word not in _QUALIFIERS)
 
 
 def _stands_for(given: Scalar, wanted: Scalar) -> bool:

@@ -1,0 +1,3 @@
+from rocclr_py.cli import main
+
+main(prog_name="rocclr")

@@ -1,0 +1,140 @@
+"""``rocclr compile``."""
+
+from __future__ import annotations
+
+import re
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+if TYPE_CHECKING:
+    from rocclr_py import Program
+    from rocclr_py.backend import Dim3
+
+
+def _block_shape(_: click.Context, __: click.Parameter, texts: list[str]) -> list[Dim3]:
+    shapes = []
+    for text in texts:
+        if not re.fullmatch(r"\s*[1-9]\d*(\s*[,xX]\s*[1-9]\d*){0,2}\s*", text):
+            raise click.BadParameter(f"{text!r} is not a shape such as 256 or 16x16")
+        x, y, z, *_rest = *map(int, re.findall(r"\d+", text)), 1, 1
+        shapes.append((x, y, z))
+    return shapes
+
+
+class _Command(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        # Declared to click, these two would also be found inside -Ifoo and -ffast-math.
+        long = {"-o": "--output", "-h": "--help"}
+        return super().parse_args(ctx, [long.get(word, word) for word in args])
+
+
+@click.command(
+    "compile",
+    cls=_Command,
+    context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]},
+)
+@click.option("--output", type=click.Path(dir_okay=False), help="Or -o. Write a code object here.")
+@click.option("--backend", metavar="NAME", help="Compile for this backend's first device.")
+@click.option("--warp-size", type=int, help="On backends that can choose it.")
+@click.option(
+    "--name",
+    "names",
+    multiple=True,
+    metavar="EXPRESSION",
+    help="Instantiate a template, such as 'scan<float, 4>'. Repeatable.",
+)
+@click.option(
+    "--block",
+    "blocks",
+    multiple=True,
+    metavar="SHAPE",
+    callback=_block_shape,
+    help="Also build each kernel for blocks of this shape, and say how it will run. Repeatable.",
+)
+@click.option(
+    "--show",
+    type=click.Choice(["ir", "c"], case_sensitive=False),
+    help="Print the LLVM IR, or the C that is generated for the CPU.",
+)
+@click.argument("words", metavar="FILE [COMPILER OPTIONS]", nargs=-1, required=True)
+def command(
+    words: list[str],
+    output: str | None,
+    backend: str | None,
+    warp_size: int | None,
+    names: list[str],
+    blocks: list[Dim3],
+    show: str | None,
+) -> None:
+    """Compile a HIP file ahead of time, and list its kernels.
+
+    Options such as -DN=4 and -Iinclude go to the compiler. The results stay in the cache, and a
+    code object opens with Program.load or hipModuleLoad, on any backend.
+    """
+    import rocclr_py as rc
+
+    path, options = _split(words)
+    if output and Path(output).resolve() == path.resolve():
+        raise click.UsageError("the output would overwrite the source")
+    with rc.Runtime(backend, **({"warp_size": warp_size} if warp_size else {})):
+        program = rc.Program.from_file(path, options, names)
+        if program.log:
+            click.echo(program.log.rstrip(), err=True)
+        if output:
+            program.save(output)
+        if show:
+            _show(program, show, blocks)
+        else:
+            _list(program, blocks)
+
+
+def _split(words: list[str]) -> tuple[Path, list[str]]:
+    takes_value = ("-D", "-U", "-I", "-include", "-isystem", "-x")
+    for place, word in enumerate(words):
+        if not word.startswith("-") and (not place or words[place - 1] not in takes_value):
+            return Path(word), [*words[:place], *words[place + 1 :]]
+    raise click.UsageError("name the file to compile")
+
+
+def _list(program: Program, blocks: list[Dim3]) -> None:
+    from rocclr_py.api.arguments import declaration
+
+    code = program._code
+    notes: dict[str, list[str]] = {symbol: [] for symbol in code.kernels}
+    builds = [(symbol, block) for symbol in code.kernels for block in blocks]
+    with click.progressbar(builds, label="Building", file=sys.stderr, hidden=not builds) as bar:
+        for symbol, block in bar:
+            path = program.kernel(symbol).path(block)
+            notes[symbol].append(f"block {'x'.join(map(str, block))}: {path.name} ({path.reason})")
+    for symbol, signature in code.kernels.items():
+        click.echo(click.style(declaration(signature), bold=True))
+        click.echo(
+            f"  symbol {symbol}, {signature.argument_bytes} argument bytes, "
+            f"{signature.static_shared_bytes} shared bytes, "
+            f"up to {signature.max_threads_per_block} threads"
+        )
+        for note in notes[symbol]:
+            click.echo(f"  {note}")
+    for variable in code.variables.values():
+        click.echo(f"variable {variable.name}, {variable.size} bytes")
+    if not code.kernels:
+        click.echo("No kernels. A template is compiled only when --name instantiates it.")
+
+
+def _show(program: Program, what: str, blocks: list[Dim3]) -> None:
+    code = program._code
+    if not code.ir:
+        raise click.ClickException("this backend's driver compiles by itself; use --backend cpu")
+    if what == "ir":
+        click.echo("\n".join(code.ir))
+        return
+    from rocclr_py.api.arguments import declaration
+    from rocclr_py.compiler.host import generate_c
+
+    for symbol, signature in code.kernels.items():
+        for block in blocks or [None]:
+            click.echo(f"// {declaration(signature)}")
+            click.echo(generate_c(code, symbol, block))

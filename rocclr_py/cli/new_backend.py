@@ -1,0 +1,53 @@
+"""``rocclr new-backend``. The example backend is the template, so the two cannot drift apart."""
+
+import importlib.util
+import re
+from pathlib import Path
+
+import click
+
+_TEMPLATE = "rocclr_py_example_backend"
+_FILES = (
+    "README.md",
+    "pyproject.toml",
+    "rocclr_py_example/__init__.py",
+    "rocclr_py_example/py.typed",
+    "tests/test_backend.py",
+    "tox.ini",
+)
+
+
+@click.command("new-backend")
+@click.argument("name")
+def command(name: str) -> None:
+    """Write a working backend, with tests, into a new folder NAME."""
+    from rocclr_py import config, plugin_host
+
+    folder = Path(name.strip())
+    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9]*([-_][A-Za-z0-9]+)*", str(folder)):
+        raise click.BadParameter(
+            "use a letter, then letters, digits, hyphens or underscores", param_hint="NAME"
+        )
+    name = config.normalise(name)
+    built_in = [plugin.name for plugin in plugin_host.plugins() if plugin.is_built_in]
+    if name in (*built_in, *config.GENERAL_KEYS, plugin_host.AUTO, "pytest", "example_backend"):
+        raise click.BadParameter(f"rocclr_py itself uses the name '{name}'", param_hint="NAME")
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise click.ClickException(f"{folder} already exists; nothing was written")
+
+    spellings = {
+        "example": name,
+        "Example": name.title().replace("_", ""),
+        "EXAMPLE": name.upper(),
+    }
+    template = importlib.util.find_spec(_TEMPLATE)
+    assert template is not None and template.submodule_search_locations is not None
+    root = Path(next(iter(template.submodule_search_locations)))
+    for file in _FILES:
+        text = (root / file).read_text(encoding="utf-8")
+        target = folder / file.replace("example", name)
+        target.parent.mkdir(parents=True, exist_ok=True)
+        renamed = re.sub("|".join(spellings), lambda word: spellings[word[0]], text)
+        target.write_text(renamed, encoding="utf-8")
+    click.echo(f"Wrote {folder}/. Next:\n\n  pip install -e ./{folder}")
+    click.echo(f"  rocclr conformance --backend {name}")
