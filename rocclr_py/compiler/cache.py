@@ -57,9 +57,13 @@ def files_fingerprint(*paths: Path) -> str:
     """A hash of files and of whole folders, read once per process."""
     parts: list[str | bytes] = []
     for path in paths:
-        for file in [path] if path.is_file() else sorted(path.rglob("*.*")):
-            if file.suffix in (".py", ".h", ".c", ".hpp", ".cl"):
-                parts += [file.name, file.read_bytes()]
+        files = [str(path)] if path.is_file() else []
+        for folder, folders, names in os.walk(path):
+            folders[:] = sorted(set(folders) - {"__pycache__"})
+            files += [os.path.join(folder, name) for name in sorted(names)]
+        for name in files:
+            with open(name, "rb") as file:
+                parts += [os.path.basename(name), file.read()]
     return key(*parts)
 
 

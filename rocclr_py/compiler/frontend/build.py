@@ -105,14 +105,19 @@ def _seal_whole(source: Source, target: Target) -> Source:
     sealed = seal(source)
     if source.sealed or not has_computed_includes(sealed):
         return sealed
-    from rocclr_py.compiler.frontend.clang import included_files
 
-    files: list[str] = []
+    def ask() -> bytes:
+        from rocclr_py.compiler.frontend.clang import missing_include
+
+        return missing_include(sealed, target.warp_size).encode()
+
+    names: list[str] = []
     while True:
-        files += included_files(sealed, target.warp_size)
-        before, sealed = sealed, seal(source, files)
-        if sealed.headers.keys() == before.headers.keys():
+        name = cache.get_bytes(_key("missing", [sealed], target), ask).decode()
+        if not name or name in names:
             return sealed
+        names.append(name)
+        sealed = seal(source, names)
 
 
 def _save_temps(code: CodeObject, options: Sequence[Options]) -> None:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import os
 import re
 import subprocess
 from collections.abc import Sequence
@@ -14,12 +13,11 @@ import attrs
 from rocclr_py.compiler import toolchain
 from rocclr_py.compiler.code_object import LIBRARY_PREFIX, Source
 from rocclr_py.compiler.frontend.options import Options, parse_options
-from rocclr_py.compiler.frontend.sources import line_marker, unpack
+from rocclr_py.compiler.frontend.sources import INCLUDE_DIRECTORY, line_marker, unpack
 from rocclr_py.errors import CompileError
 
 #: The variable that holds the address of name expression N is this, then N.
 NAME_MARKER = "__rocclr_name_"
-INCLUDE_DIRECTORY = Path(__file__).parent.parent / "include"
 
 _ARCHS = {64: "gfx90a", 32: "gfx1100"}
 _LIBRARY_FOLDERS = ("libcxx/include", "libcxxabi/include")
@@ -39,11 +37,33 @@ _WORK_GROUP_MACROS = (
     'work_group_size_hint(x,y,z)=annotate("work_group_size_hint",int(x),int(y),int(z))',
     'vec_type_hint(type)=annotate("vec_type_hint(" #type ")")',
 )
-# hipcc's runtime header brings in parts of the standard library, and hiprtc's declares no
-# fixed-width integers. Sources rely on either, so an error that points to one earns a second try.
+_UNKNOWN = r"error: (use of undeclared identifier|unknown type name|no template named) '"
+_STANDARD_LIBRARY = ("-include", "rocclr/implicit_std.h")
+# hipcc's runtime header brings in parts of the standard library. hiprtc's has the half, complex and
+# cooperative group types, and leaves many standard names free. Sources rely on either, and parsing
+# it all would slow every compile, so an error that points to one of them earns another try.
 _REMEDIES = (
-    (r"error: .*('std'|std::)", ("-include", "rocclr/implicit_std.h")),
-    (r"error: .*redefinition.*\n.*\bu?int(8|16|32|64)_t\b", ("-D__ROCCLR_NO_STDINT",)),
+    (r"error: .*('std'|std::)", _STANDARD_LIBRARY),
+    (
+        r"error: .*redefinition.*\n.*\b(u?int(8|16|32|64)_t|uchar|ushort|uint|ul?long)\b"
+        r"|expanded from macro '(INFINITY|NAN|M_\w+|\w+_(MAX|MIN|EPSILON))'",
+        ("-D__ROCCLR_NO_STDINT",),
+    ),
+    (
+        _UNKNOWN + r"(__)?(half|\w+2half|h2?(exp|log|sqrt|rsqrt|sin|cos|rcp))",
+        ("-include", "hip/hip_fp16.h"),
+    ),
+    (
+        _UNKNOWN + "cooperative_groups|error: expected namespace name",
+        ("-include", "hip/hip_cooperative_groups.h"),
+    ),
+    (_UNKNOWN + r"(make_)?hip\w*Complex", ("-include", "hip/hip_complex.h")),
+    (_UNKNOWN + "hip_bfloat16", ("-include", "hip/hip_bfloat16.h")),
+    (
+        _UNKNOWN + r"(exit|s?rand|fprintf|stderr|atoi|RAND_MAX|EXIT_\w+|strcmp|strlen|calloc|puts)'"
+        "|from __host__ function",
+        _STANDARD_LIBRARY,
+    ),
 )
 
 
@@ -58,14 +78,15 @@ def emit_ir(source: Source, warp_size: int, flags: Sequence[str] = ()) -> tuple[
     """A sealed source's IR, and clang's warnings."""
     flags = ["-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes", *flags]
     result = _run(source, warp_size, flags)
-    for _ in _REMEDIES:
-        remedy = next((r for sign, r in _REMEDIES if re.search(sign, result.stderr)), None)
-        if remedy is None or remedy[-1] in flags:
+    tried: set[tuple[str, ...]] = set()
+    while result.returncode:
+        hints = (r for sign, r in _REMEDIES if r not in tried and re.search(sign, result.stderr))
+        if (remedy := next(hints, None)) is None:
             break
+        tried.add(remedy)
         retried = _run(source, warp_size, [*flags, *remedy])
-        if _first_error(retried) == _first_error(result):
-            break
-        result, flags = retried, [*flags, *remedy]
+        if _is_better(_error_lines(retried), _error_lines(result)):
+            result, flags = retried, [*flags, *remedy]
     if result.returncode and source.name_expressions:
         # An unclosed brace would otherwise be blamed on the name expressions that follow it.
         alone = _run(attrs.evolve(source, name_expressions=()), warp_size, flags)
@@ -79,23 +100,18 @@ def preprocess(source: Source, warp_size: int) -> str:
     return _run(source, warp_size, ["-E"]).stdout
 
 
-def included_files(source: Source, warp_size: int) -> list[str]:
-    """The files on disk that a sealed source would include beyond its own headers."""
-    folders = parse_options(source.options).include_directories
-    beside = [os.path.dirname(name) for name in source.headers if os.path.isabs(name)]
-    folders = list(dict.fromkeys([*filter(None, [source.directory]), *beside, *folders]))
-    # -MG lists a missing file by the name that the source gave it, and goes on.
-    rule = _run(source, warp_size, ["-M", "-MG"]).stdout.replace("\\\n", " ")
-    names = [re.sub(r"\\(.)", r"\1", name) for name in re.findall(r"(?:\\.|\S)+", rule)]
-    ours = (str(INCLUDE_DIRECTORY), str(toolchain.wheel_directory()), "disk/", "given/")
-    missing = [name for name in names[1:] if not name.startswith(ours)]
-    return [os.path.join(folder, name) for name in missing for folder in (*folders, "/")]
+def missing_include(source: Source, warp_size: int) -> str:
+    """The name of the first file that a sealed source includes and lacks; empty if none."""
+    missing = re.search(
+        r"fatal error: '(.*)' file not found", _run(source, warp_size, ["-E"]).stderr
+    )
+    return missing[1] if missing else ""
 
 
 def _run(source: Source, warp_size: int, flags: Sequence[str]) -> subprocess.CompletedProcess[str]:
     options = parse_options(source.options)
     with toolchain.build_directory() as folder:
-        files = unpack(source, folder, _late_macros(options), _name_markers(source))
+        files = unpack(source, folder, late_macros(options), _name_markers(source))
         given, *searched = (f"-I{path.relative_to(folder)}" for path in files.include_directories)
         # Ours come before the user's folders, one of which may hold AMD's own hip/ headers.
         command = [*_base_command(options, warp_size), given, f"-I{INCLUDE_DIRECTORY}", *searched]
@@ -121,29 +137,40 @@ def _base_command(options: Options, warp_size: int) -> list[str]:
         *("-g", "-fstandalone-debug", "-fdebug-compilation-dir=.", "-fno-color-diagnostics"),
         f"-ffile-prefix-map={INCLUDE_DIRECTORY}/={LIBRARY_PREFIX}",
         f"-ffile-prefix-map={library}/={LIBRARY_PREFIX}",
-        *("--system-header-prefix=hip/", "--system-header-prefix=rocclr/", "-nostdinc++"),
-        *(f"-isystem{library / folder}" for folder in _LIBRARY_FOLDERS),
-        *toolchain.builtin_include_flags(),
-        *(f"-idirafter{library / 'libc' / 'include' / folder}" for folder in _LIBC_FOLDERS),
-        *(f"-D_LIBCPP_{setting}" for setting in _LIBCPP_SETTINGS),
+        *("--system-header-prefix=hip/", "--system-header-prefix=rocclr/"),
+        *standard_library_flags(),
         *(f"-D{macro}" for macro in _WORK_GROUP_MACROS),
         f"-D__AMDGCN_WAVEFRONT_SIZE__={warp_size}",
-        f"-std={options.standard}",
-        *filter(_configures_library, options.defines),
+        # Our headers need C++14, which takes nearly every C++11 source.
+        f"-std={options.standard.replace('11', '14')}",
+        *filter(configures_library, options.defines),
         *options.flags,
     ]
 
 
-def _configures_library(define: str) -> bool:
-    return define[2:].startswith(("_", "HIP_"))
+def standard_library_flags() -> list[str]:
+    """Flags for the wheel's libc++ and musl headers, in place of this machine's."""
+    library = toolchain.wheel_directory() / "lib"
+    return [
+        "-nostdinc++",
+        *(f"-isystem{library / folder}" for folder in _LIBRARY_FOLDERS),
+        *toolchain.builtin_include_flags(),
+        *(f"-idirafter{library / 'libc' / 'include' / folder}" for folder in _LIBC_FOLDERS),
+        *(f"-D_LIBCPP_{setting}" for setting in _LIBCPP_SETTINGS),
+    ]
 
 
-def _late_macros(options: Options) -> str:
+def configures_library(define: str) -> bool:
+    """Whether a -D or -U is meant for the runtime's headers, and must come before them."""
+    return define[2:].startswith(("_", "HIP_", "NDEBUG"))
+
+
+def late_macros(options: Options) -> str:
     """The user's own macros. They follow our header, which -DN=4 or -DT=float would break."""
     lines = []
     for define in options.defines:
         name, equals, value = define[2:].partition("=")
-        if not _configures_library(define):
+        if not configures_library(define):
             lines.append(f"#undef {name.partition('(')[0]}\n")
             if define.startswith("-D"):
                 lines.append(f"#define {name} {value if equals else 1}\n\n")
@@ -176,5 +203,12 @@ def _tidy(log: str) -> str:
     return re.sub(r" generated when compiling for gfx\w+\.", " generated.", log)
 
 
-def _first_error(result: subprocess.CompletedProcess[str]) -> str:
-    return next(iter(re.findall(r".*error: ", result.stderr)), "")
+def _error_lines(result: subprocess.CompletedProcess[str]) -> list[str]:
+    return re.findall(r"(?m)^(\S.*?:\d+):\d+: (?:fatal )?error: ", result.stderr)
+
+
+def _is_better(after: list[str], before: list[str]) -> bool:
+    """Whether a remedy cured errors. One that broke a header of ours would hide the real cause."""
+    if any(line.startswith(LIBRARY_PREFIX) and line not in before for line in after):
+        return False
+    return len(after) < len(before) or not set(before) <= set(after)

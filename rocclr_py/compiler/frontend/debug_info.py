@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 
 from rocclr_py.compiler.code_object import Kind, ValueType
+from rocclr_py.compiler.ir.syntax import name_of
 
 #: A struct with a huge array in it lists only this many scalars.
 MAX_FIELDS = 4096
@@ -38,16 +39,6 @@ _VECTOR = re.compile(r"HIP_vector_type<(unsigned |signed )?(long long|\w+), (\d)
 _VOID = ValueType("void", "void", 0)
 
 
-def unescape(text: str) -> str:
-    """The text of an IR string or quoted name."""
-    data = re.sub(
-        rb"\\(\\|[0-9A-Fa-f]{2})",
-        lambda match: match[1] if match[1] == b"\\" else bytes.fromhex(match[1].decode()),
-        text.strip('"').encode(),
-    )
-    return data.decode(errors="replace")
-
-
 class DebugInfo:
     """The metadata of a module. Nodes are named as in the text, such as ``!12``."""
 
@@ -62,7 +53,7 @@ class DebugInfo:
             return {}
         if reference not in self._nodes:
             kind, body = self._bodies[reference]
-            fields = {k: unescape(v) if v[:1] == '"' else v for k, v in _FIELD.findall(body)}
+            fields = {k: name_of(v) if v[:1] == '"' else v for k, v in _FIELD.findall(body)}
             self._nodes[reference] = fields | {"": kind}
         return self._nodes[reference]
 

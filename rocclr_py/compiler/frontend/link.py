@@ -17,6 +17,8 @@ _UNCHANGED = ("-O2", "-Xclang", "-disable-llvm-passes")
 _OPTIMISED = (
     *("-O2", "-fno-unroll-loops", "-fno-vectorize", "-fno-slp-vectorize"),
     *("-mllvm", "-replexitval=never", "-mllvm", "-amdgpu-internalize-symbols"),
+    # Or else a user's own fract or mad is taken for OpenCL's, and rewritten.
+    *("-mllvm", "-amdgpu-simplify-libcall=0"),
 )
 # None of these passes removes, merges or moves an access to anything but a promoted local.
 _SANITIZER_PASSES = (

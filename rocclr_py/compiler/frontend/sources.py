@@ -10,7 +10,7 @@ from __future__ import annotations
 import codecs
 import os
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import attrs
@@ -21,6 +21,7 @@ from rocclr_py.errors import CompileError
 
 #: Of a source and all its headers together.
 MAX_SOURCE_BYTES = 16 << 20
+INCLUDE_DIRECTORY = Path(__file__).parent.parent / "include"
 
 # This finds more than the preprocessor would, on purpose: a file behind an #if that is false today
 # may be needed when the code object is rebuilt for another warp size.
@@ -67,8 +68,11 @@ def source_from_file(
     )
 
 
-def seal(source: Source, more_files: Iterable[str] = ()) -> Source:
-    """Copy every file that a source may include into its ``headers``, and settle its options."""
+def seal(source: Source, computed_names: Sequence[str] = ()) -> Source:
+    """Copy every file that a source may include into its ``headers``, and settle its options.
+
+    ``computed_names`` are what its includes by macro may stand for.
+    """
     options = parse_options(source.options)
     if source.sealed:
         return attrs.evolve(source, options=options.canonical())
@@ -77,9 +81,7 @@ def seal(source: Source, more_files: Iterable[str] = ()) -> Source:
     directory = None if source.directory is None else os.path.abspath(source.directory)
     search = _Search(source.headers, options.include_directories, len(text))
     search.pending.append((directory, _forced_includes(options) + text))
-    for path in more_files:
-        search.add(path)
-    search.finish()
+    search.finish(computed_names)
     return attrs.evolve(
         source,
         text=text,
@@ -142,18 +144,33 @@ class _Search:
         self._size = size + sum(map(len, self.headers.values()))
         self._first_names: dict[str, str] = {}
 
-    def finish(self) -> None:
+    def finish(self, computed_names: Sequence[str]) -> None:
         while self.pending:
             beside, text = self.pending.pop()
-            for quoted, angled in dict.fromkeys(_INCLUDE.findall(text)):
+            includes = _INCLUDE.findall(text)
+            if computed_names and _COMPUTED_INCLUDE.search(text):
+                includes += [(name, "") for name in computed_names]
+            for quoted, angled in dict.fromkeys(includes):
                 name = quoted or angled
                 if os.path.normpath(name) in self.headers:
                     continue
-                folders = ["/"] if os.path.isabs(name) else self._directories
-                for folder in (beside, *folders) if quoted and beside else folders:
-                    self.add(os.path.join(folder, name))
+                folders = [beside] if quoted and beside else []
+                if os.path.isabs(name):
+                    folders = ["/"]
+                elif self._directories and not os.path.isfile(INCLUDE_DIRECTORY / name):
+                    folders += self._directories
+                for folder in folders:
+                    self._add(os.path.join(folder, name))
+                    self._keep_detour(folder, name)
 
-    def add(self, path: str) -> None:
+    def _keep_detour(self, folder: str, name: str) -> None:
+        """``sub/../x.h`` opens only where ``sub`` exists, so put a file in it."""
+        for detour in re.finditer(r"[^./]/(?=\.\./)", name):
+            path = os.path.join(folder, name[: detour.end()])
+            if os.path.isdir(path):
+                self.headers[os.path.normpath(os.path.join(path, ".folder"))] = ""
+
+    def _add(self, path: str) -> None:
         name = os.path.normpath(path)
         if name in self.headers or not (os.path.isfile(path) and os.access(path, os.R_OK)):
             return

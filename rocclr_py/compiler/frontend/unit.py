@@ -13,20 +13,21 @@ import attrs
 
 from rocclr_py.compiler.code_object import LIBRARY_PREFIX, Variable
 from rocclr_py.compiler.frontend.clang import NAME_MARKER
-from rocclr_py.compiler.frontend.debug_info import DebugInfo, Node, unescape
+from rocclr_py.compiler.frontend.debug_info import DebugInfo, Node
+from rocclr_py.compiler.ir.syntax import name_of
 from rocclr_py.errors import CompileError
 
 #: Past this many instructions, with its callees inlined, LLVM decides whether to inline a function.
 #: Forcing it before anything is simplified would make template recursion grow exponentially.
 _MAX_FORCED_INLINE = 50_000
 
-_NAME = r'@("[^"]*"|[-\w$.]+)'
+_NAME = r'(@"[^"]*"|@[-\w$.]+)'
 _GLOBAL = re.compile(
     rf"^{_NAME} = ([\w ]*?)addrspace\((\d)\) (externally_initialized )?(global|constant) (.*)$",
     re.MULTILINE,
 )
 _FUNCTION = re.compile(
-    rf"^define ([^@\n]*){_NAME}\((.*)\)([^()\n]*(?:comdat\(.*\))?[^()\n]*)\{{\n((?:.*\n)*?)\}}$",
+    rf"^define ([^@\n]*){_NAME}\((.*?)\)([^()\n]*(?:comdat\(.*\))?[^()\n]*)\{{\n((?:.*\n)*?)\}}$",
     re.MULTILINE,
 )
 _ATTRIBUTE_GROUP = re.compile(r"^attributes #(\d+) = \{ (.*) \}$", re.MULTILINE)
@@ -39,7 +40,6 @@ _STATIC_SUFFIX = re.compile(r"\.intern\.[0-9a-f]+\b")
 class Function:
     """A definition, in the pieces of its text."""
 
-    spelling: str
     #: Linkage, calling convention and return type.
     prefix: str
     parameters: str
@@ -68,17 +68,21 @@ class Unit:
     def __init__(self, ir: str, name_expressions: Sequence[str]) -> None:
         self._name_expressions = name_expressions
         #: The symbols that other units cannot see.
-        self.local = {unescape(n) for n in re.findall(rf"{_NAME}{_STATIC_SUFFIX.pattern}", ir)}
+        self.local = {
+            name_of(_STATIC_SUFFIX.sub("", name))
+            for name in set(re.findall(_NAME, ir))
+            if _STATIC_SUFFIX.search(name)
+        }
         self.debug = DebugInfo(ir)
         self._read(_STATIC_SUFFIX.sub("", ir))
 
     def _read(self, ir: str) -> None:
         self._ir = ir
         self.functions = {
-            unescape(m[2]): Function(m[2], m[1], m[3], m[4], m[5]) for m in _FUNCTION.finditer(ir)
+            name_of(m[2]): Function(m[1], m[3], m[4], m[5]) for m in _FUNCTION.finditer(ir)
         }
         self.globals = {
-            unescape(m[1]): Global(m[1], m[2], int(m[3]), m[5] == "constant", m[6])
+            name_of(m[1]): Global(m[1], m[2], int(m[3]), m[5] == "constant", m[6])
             for m in _GLOBAL.finditer(ir)
         }
         self._attribute_groups = dict(_ATTRIBUTE_GROUP.findall(ir))
@@ -95,11 +99,11 @@ class Unit:
 
     def rename(self, symbols: Collection[str], suffix: str) -> None:
         def replace(match: re.Match[str]) -> str:
-            if unescape(match[2]) not in symbols:
-                return match[0]
-            return f'{match[1]}"{match[2].strip(chr(34))}{suffix}"'
+            sigil, name = match[0][0], match[0][1:].strip('"')
+            return f'{sigil}"{name}{suffix}"' if name_of(match[0]) in symbols else match[0]
 
-        self._read(re.sub(rf"([@$]){_NAME[1:]}", replace, self._ir))
+        # A function's comdat has its name, after a $.
+        self._read(re.sub(_NAME.replace("@", "[@$]"), replace, self._ir))
 
     def debug_node(self, symbol: str) -> Node:
         """The debug information of a function or a variable; empty if it has none."""
@@ -118,8 +122,8 @@ class Unit:
         found: dict[str, list[str]] = {}
         table = self.globals.get("llvm.global.annotations")
         for entry in re.findall(r"\{[^{}]*@[^{}]*\}", table.rest if table else ""):
-            symbol, label, _file, *arguments = map(unescape, re.findall(_NAME, entry))
-            text = unescape(self.globals[label].rest.split('"')[1]).rstrip("\0")
+            symbol, label, _file, *arguments = map(name_of, re.findall(_NAME, entry))
+            text = name_of(re.findall('".*?"', self.globals[label].rest)[0]).rstrip("\0")
             if arguments:
                 numbers = re.findall(r"i32 (-?\d+)", self.globals[arguments[0]].rest)
                 text += f"({','.join(numbers)})"
@@ -138,7 +142,7 @@ class Unit:
         forced = self._small_functions()
 
         def define(match: re.Match[str]) -> str:
-            if unescape(match[2]) not in forced:
+            if name_of(match[2]) not in forced:
                 return match[0]
             head = match[0][: match.start(4) - match.start()]
             suffix = re.sub(r"#\d+", r"alwaysinline \g<0>", match[4], count=1)
@@ -147,7 +151,7 @@ class Unit:
         ir = _FUNCTION.sub(define, _GLOBAL.sub(self._prepared_global, self._ir))
         ir = _ATTRIBUTE_GROUP.sub(lambda m: re.sub(r" (noinline|optnone)\b", "", m[0]), ir)
         pinned = [
-            f"ptr addrspacecast (ptr addrspace({item.space}) @{item.spelling} to ptr)"
+            f"ptr addrspacecast (ptr addrspace({item.space}) {item.spelling} to ptr)"
             for item in map(self.globals.__getitem__, self.variables)
         ]
         if pinned:
@@ -158,7 +162,7 @@ class Unit:
         return ir
 
     def _prepared_global(self, match: re.Match[str]) -> str:
-        symbol = unescape(match[1])
+        symbol = name_of(match[1])
         if symbol.startswith((NAME_MARKER, "__hip_cuid_", "__clang_gpu_used")) or symbol in (
             "llvm.used",
             "llvm.compiler.used",
@@ -169,11 +173,11 @@ class Unit:
             return match[0]
         # Or else the optimiser takes a static variable that no kernel writes for a constant.
         qualifiers = f"{match[2]}addrspace({match[3]}) externally_initialized {match[5]}"
-        return f"@{match[1]} = {qualifiers} {match[6]}"
+        return f"{match[1]} = {qualifiers} {match[6]}"
 
     def _small_functions(self) -> set[str]:
         callees = {
-            symbol: [unescape(name) for name in re.findall(rf"{_NAME}\(", function.body)]
+            symbol: [name_of(name) for name in re.findall(rf"{_NAME}\(", function.body)]
             for symbol, function in self.functions.items()
         }
         while True:
@@ -198,7 +202,7 @@ class Unit:
         named = re.search(_NAME, marker.rest) if marker else None
         if named is None:
             raise CompileError(f"the name expression {expression!r} names no kernel or variable")
-        return unescape(named[1])
+        return name_of(named[1])
 
     def _size(self, node: Node) -> int:
         return self.debug.value_type(node.get("type"), follow_pointers=False).size
