@@ -1,0 +1,140 @@
+import re
+
+import numpy as np
+import pytest
+
+import rocclr_py as rc
+from rocclr_py.compiler import image
+from rocclr_py.compiler.code_object import Source, Target
+from rocclr_py.compiler.frontend import (
+    compile_sources,
+    describe_sources,
+    link_inputs,
+    sanitizer_ir,
+)
+from rocclr_py.errors import CompileError
+
+TARGET = Target("any", 64)
+KERNEL = 'extern "C" __global__ void k(int* o) { *o = 1; }'
+CALLER = """static __device__ int bias = 1;
+extern __device__ int scale;
+__device__ int helper(int);
+extern "C" __global__ void k(int* o) { o[threadIdx.x] = helper(threadIdx.x) * scale + bias; }"""
+CALLEE = """static __device__ int bias = 20;
+__device__ int scale = 100;
+__device__ __attribute__((noinline)) int helper(int x) { return __shfl_xor(x, 1) + bias; }"""
+
+
+def unlinked(text, name):
+    return compile_sources([Source(text, name, ("-fgpu-rdc",))], TARGET)
+
+
+def test_units_link_and_keep_their_static_variables_apart():
+    parts = [unlinked(CALLER, "caller.hip"), unlinked(CALLEE, "callee.hip")]
+    assert not any(part.linked for part in parts)
+    code = compile_sources(link_inputs(parts), TARGET)
+    assert "call" not in "".join(line for line in code.ir[0].splitlines() if "helper" in line)
+    with rc.Runtime("cpu"):
+        out = rc.zeros(2, np.int32)
+        rc.Program.from_bytes(image.to_bytes(code)).kernel("k")[1, 2](out)
+        assert out.numpy().tolist() == [2101, 2001]
+
+
+def test_an_unresolved_symbol_is_an_error_only_at_link():
+    with pytest.raises(CompileError, match=r"caller\.hip:\d.*(helper|scale)"):
+        compile_sources(link_inputs([unlinked(CALLER, "caller.hip")]), TARGET)
+
+
+def test_a_symbol_defined_twice_names_both_places():
+    with pytest.raises(CompileError, match=r"b\.hip:2: .*'k' is already defined at a\.hip:1"):
+        compile_sources([Source(KERNEL, "a.hip"), Source("\n" + KERNEL, "b.hip")], TARGET)
+
+
+def test_the_host_can_write_static_variables_that_no_kernel_writes():
+    text = """static __constant__ int factor[2];
+    namespace { __device__ int offset = 5; }
+    static __device__ int unused = 9;
+    __global__ void k(int* o) { *o = factor[1] * 10 + offset; }"""
+    with rc.Runtime("cpu"):
+        program, out = rc.Program(text), rc.zeros(1, np.int32)
+        program.symbol("factor", np.int32).copy_from(np.array([0, 4], np.int32))
+        program.symbol("offset", np.int32).copy_from(np.array([2], np.int32))
+        program.kernel("k")[1, 1](out)
+        assert out.numpy()[0] == 42
+        assert program.symbol("unused", np.int32).numpy()[0] == 9
+
+
+def test_template_recursion_does_not_explode_when_inlined():
+    text = """template <int N> __device__ int fib() {
+        if constexpr (N < 2) return N; else return fib<N - 1>() + fib<N - 2>(); }
+    __global__ void k(int* o) { *o = fib<40>(); }"""
+    assert "store i32 102334155" in compile_sources([Source(text)], TARGET).ir[0]
+
+
+@pytest.mark.parametrize(
+    ("declaration", "message"),
+    [("__shared__ char a[65537]", "65537 bytes of shared"), ("char a[200000]", "bytes of local")],
+)
+def test_memory_limits(declaration, message):
+    text = f"\n__global__ void k(int* o) {{ {declaration}; a[o[0]] = 1; o[1] = a[o[2]]; }}"
+    with pytest.raises(CompileError, match=rf"program\.hip:2: .*{message}"):
+        compile_sources([Source(text)], TARGET)
+
+
+def test_only_a_build_refuses_what_the_cpu_cannot_run():
+    source = Source('__global__ void k(int* o) {\n asm volatile("v_mov_b32 %0, 1" : "=v"(*o)); }')
+    assert describe_sources([source], TARGET).find_kernel("k").argument_bytes == 8
+    with pytest.raises(CompileError, match=r"program\.hip:2"):
+        compile_sources([source], TARGET)
+
+
+@pytest.mark.parametrize("links", [False, True])
+@pytest.mark.parametrize(
+    ("option", "prefix", "bitcode"),
+    [
+        ("-O3", None, False),
+        ("-save-temps", "_temp", False),
+        ("-save-temps=mine", "mine", False),
+        ("-save-temps-all", "_temp", True),
+        ("-save-temps=all", "_temp", True),
+    ],
+)
+def test_save_temps(tmp_path, monkeypatch, links, option, prefix, bitcode):
+    monkeypatch.chdir(tmp_path)
+    sources = [Source(KERNEL, options=(option,))]
+    if links:
+        sources = link_inputs([unlinked(KERNEL, "program.hip")], [option])
+    code = compile_sources(sources, TARGET)
+    endings = [".hip", ".i", ".s", ".so"] + ["_linked.bc", "_optimized.bc"] * bitcode
+    expected = {prefix + ending for ending in endings} if prefix else set()
+    assert {path.name for path in tmp_path.iterdir()} == expected
+    if prefix:
+        assert image.from_bytes((tmp_path / f"{prefix}.so").read_bytes()) == code
+        assert "__global__" not in (tmp_path / f"{prefix}.i").read_text()
+    assert not any("save-temps" in option for option in code.sources[0].options)
+
+
+def test_the_sanitizers_ir_keeps_every_access():
+    text = """__device__ __attribute__((noinline)) int get(const int* p) { return p[1]; }
+    __global__ void k(int* o) {
+        __shared__ int never_read[4];
+        int local[2];
+        int unused = o[7];
+        never_read[0] = 1;
+        local[2] = 2;
+        o[0] = 3;
+        o[0] = get(o) + get(o);
+    }"""
+    (ir,) = sanitizer_ir(compile_sources([Source(text)], TARGET))
+    accesses = re.findall(r"(load|store) i32[^,]*, ptr addrspace\((\d)\).*!dbg (!\d+)", ir)
+    lines = dict(re.findall(r"(!\d+) = !DILocation\(line: (\d+)", ir))
+    assert [(kind, int(space), int(lines[at])) for kind, space, at in accesses] == [
+        ("load", 1, 5),
+        ("store", 3, 6),
+        ("store", 5, 7),
+        ("store", 1, 8),
+        ("load", 1, 1),
+        ("load", 1, 1),
+        ("store", 1, 9),
+    ]
+    assert ir.count("\ndefine ") == 1
