@@ -1,0 +1,3 @@
+import pytest
+
+pytest.register_assert_rewrite("rocclr_py.testing.conformance.kernels.support")
