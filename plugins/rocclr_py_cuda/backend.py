@@ -1,0 +1,43 @@
+"""Puts NVIDIA's driver, compiler and binary format together."""
+
+from __future__ import annotations
+
+import attrs
+
+from rocclr_py.backend.driver import Binary, DriverBackend, RuntimeCompiler
+from rocclr_py_cuda import cubin, nvrtc
+from rocclr_py_cuda.driver import ATTRIBUTES, CudaDriver, open_driver
+
+_DLPACK_CUDA = 2
+
+
+class CudaBackend(DriverBackend):
+    name = "cuda"
+    interface_version = 1
+    auto_rank = 20
+    dlpack_type = _DLPACK_CUDA
+    attributes = ATTRIBUTES
+    driver: CudaDriver
+
+    @attrs.frozen
+    class Options:
+        path: str | None = attrs.field(
+            default=None, metadata={"help": "the CUDA toolkit's folder, for NVRTC and its headers"}
+        )
+
+    def __init__(self, options: Options) -> None:
+        self._toolkit = options.path
+        super().__init__(open_driver())
+
+    @classmethod
+    def may_have_gpu(cls) -> bool:
+        return CudaDriver.has_device_file()
+
+    def architecture(self, device: int) -> str:
+        return self.driver.architecture(device)
+
+    def compiler(self) -> RuntimeCompiler:
+        return nvrtc.open_compiler(self._toolkit, self.driver.major_version, self.driver.link)
+
+    def read_binary(self, device: int, address: int) -> Binary:
+        return cubin.read(address, lambda kind, image: self.driver.link(device, [image], kind))

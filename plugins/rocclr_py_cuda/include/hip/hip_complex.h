@@ -1,0 +1,35 @@
+// HIP's complex numbers are CUDA's under other names.
+#pragma once
+
+#include <cuComplex.h>
+
+#define hipComplex cuComplex
+#define make_hipComplex make_cuComplex
+#define hipFloatComplex cuFloatComplex
+#define make_hipFloatComplex make_cuFloatComplex
+#define hipDoubleComplex cuDoubleComplex
+#define make_hipDoubleComplex make_cuDoubleComplex
+#define hipComplexDoubleToFloat cuComplexDoubleToFloat
+#define hipComplexFloatToDouble cuComplexFloatToDouble
+
+#define hipCabs cuCabs
+#define hipCabsf cuCabsf
+#define hipCadd cuCadd
+#define hipCaddf cuCaddf
+#define hipCdiv cuCdiv
+#define hipCdivf cuCdivf
+#define hipCfma cuCfma
+#define hipCfmaf cuCfmaf
+#define hipCimag cuCimag
+#define hipCimagf cuCimagf
+#define hipCmul cuCmul
+#define hipCmulf cuCmulf
+#define hipConj cuConj
+#define hipConjf cuConjf
+#define hipCreal cuCreal
+#define hipCrealf cuCrealf
+#define hipCsub cuCsub
+#define hipCsubf cuCsubf
+
+__ROCCLR_FUNCTION float hipCsqabsf(cuFloatComplex z) { return z.x * z.x + z.y * z.y; }
+__ROCCLR_FUNCTION double hipCsqabs(cuDoubleComplex z) { return z.x * z.x + z.y * z.y; }

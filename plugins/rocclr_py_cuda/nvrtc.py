@@ -1,0 +1,103 @@
+"""NVRTC, NVIDIA's run-time compiler."""
+
+from __future__ import annotations
+
+import functools
+import os
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from rocclr_py.backend.driver import Binary, Library, RuntimeCompiler, Unit
+from rocclr_py_cuda.cubin import describe
+
+Linker = Callable[[int, Sequence[bytes]], bytes]
+
+SYMBOLS = {
+    "version": "nvrtcVersion",
+    "create": "nvrtcCreateProgram",
+    "destroy": "nvrtcDestroyProgram",
+    "add_name": "nvrtcAddNameExpression",
+    "compile": "nvrtcCompileProgram",
+    "lowered_name": "nvrtcGetLoweredName",
+    "log_size": "nvrtcGetProgramLogSize",
+    "log": "nvrtcGetProgramLog",
+    "code_size": "nvrtcGetCUBINSize",
+    "code": "nvrtcGetCUBIN",
+}
+_OLDEST_MAJOR_VERSION = 12
+_STANDARDS = {"1z": "17", "2a": "20", "2b": "20", "2c": "20", "23": "20", "26": "20"}
+_FLAGS = {
+    "-ffp-contract=off": "--fmad=false",
+    "-fgpu-flush-denormals-to-zero": "--ftz=true",
+    "-fcuda-flush-denormals-to-zero": "--ftz=true",
+}
+# Otherwise NVRTC only warns that it ignores an attribute, even one that changes a type.
+_UNKNOWN_ATTRIBUTE = 1097
+# Warnings that our headers cause: of a repeated macro, a 64-bit lane mask, and an unused variable.
+_NOISE = "47,69,177"
+
+
+class Nvrtc(RuntimeCompiler):
+    symbols = SYMBOLS
+    include_directory = Path(__file__).parent / "include"
+
+    def __init__(self, library: Library, roots: Sequence[Path], linker: Linker) -> None:
+        super().__init__(library)
+        self._linker = linker
+        # NVRTC opens this library by its bare name, which finds a wheel's copy only once loaded.
+        builtins = "libnvrtc-builtins.so.{}.{}".format(*self.version)
+        Library([builtins], [library.path.parent], "reinstall NVRTC")
+        folders = [root / "include" for root in (library.path.parent.parent, *roots)]
+        folders += [folder / "cccl" for folder in folders]
+        found = (
+            next((folder for folder in folders if (folder / header).exists()), None)
+            for header in ("cuda_fp16.h", "cuda/std/type_traits")
+        )
+        self._cuda_headers = [folder for folder in found if folder is not None]
+
+    def flags(self, unit: Unit) -> list[str]:
+        year = unit.standard.partition("++")[2]
+        # Our headers need C++17, which takes all but a corner of the older standards.
+        standard = max(_STANDARDS.get(year, year), "17")
+        return [
+            f"--gpu-architecture={unit.architecture}",
+            f"--std=c++{standard}",
+            *("--device-as-default-execution-space", "--device-int128"),
+            f"--diag-error={_UNKNOWN_ATTRIBUTE}",
+            f"--diag-suppress={_NOISE}",
+            *(f"-I{folder}" for folder in (self.include_directory / "std", *self._cuda_headers)),
+            *dict.fromkeys(_FLAGS[flag] for flag in unit.flags if flag in _FLAGS),
+            *(["--use_fast_math"] if unit.fast_math else []),
+            *(["--relocatable-device-code=true"] if unit.relocatable else []),
+        ]
+
+    def link(self, device: int, objects: Sequence[bytes]) -> bytes:
+        return self._linker(device, objects)
+
+    def describe(self, binary: bytes) -> Binary:
+        return describe(binary)
+
+
+@functools.cache
+def open_compiler(toolkit: str | None, driver_major_version: int, linker: Linker) -> Nvrtc:
+    """Open the newest NVRTC whose output the driver can load."""
+    majors = range(driver_major_version, _OLDEST_MAJOR_VERSION - 1, -1)
+    named = (toolkit, os.environ.get("CUDA_HOME"), os.environ.get("CUDA_PATH"))
+    roots = [Path(root).expanduser() for root in named if root]
+    # NVIDIA's wheels share one folder from CUDA 13, and had one each before.
+    parts = [*(f"cu{major}" for major in majors), "cuda_nvrtc", "cuda_runtime", "cuda_cccl"]
+    wheels = [Path(folder, "nvidia") for folder in sys.path]
+    roots += [folder / part for folder in wheels if folder.is_dir() for part in parts]
+    roots += [Path(sys.prefix), *Path(sys.prefix).glob("targets/*"), Path("/usr/local/cuda")]
+    library = Library(
+        [f"libnvrtc.so.{major}" for major in majors],
+        [
+            root / folder
+            for root in roots
+            for folder in ("lib", "lib64")
+            if (root / folder).is_dir()
+        ],
+        "pip install 'rocclr-py[cuda]', or name a toolkit's folder in CUDA_HOME",
+    )
+    return Nvrtc(library, [*roots, Path("/usr")], linker)

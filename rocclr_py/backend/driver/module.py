@@ -1,0 +1,71 @@
+"""Modules and kernels that a driver has loaded."""
+
+from __future__ import annotations
+
+import attrs
+
+from rocclr_py.backend.driver.api import Driver
+from rocclr_py.backend.interface import ExecutionPath, Kernel, Module
+from rocclr_py.compiler.code_object import CodeObject, Dim3, Signature
+
+# Function attributes, which have the same numbers in both drivers.
+MAX_THREADS_PER_BLOCK = 0
+STATIC_SHARED_BYTES = 1
+LOCAL_BYTES = 3
+REGISTERS = 4
+MAX_DYNAMIC_SHARED_BYTES = 8
+
+
+class DriverKernel(Kernel):
+    def __init__(self, driver: Driver, device: int, function: int, signature: Signature) -> None:
+        self._driver = driver
+        self._device = device
+        self.function = function
+        shared, local = self._attribute(STATIC_SHARED_BYTES), self._attribute(LOCAL_BYTES)
+        super().__init__(attrs.evolve(signature, static_shared_bytes=shared, local_bytes=local))
+        self.argument_bytes = signature.argument_bytes
+        self.max_threads_per_block = self._attribute(MAX_THREADS_PER_BLOCK)
+        self.registers = self._attribute(REGISTERS)
+        #: The dynamic shared memory that a launch may have without `allow_shared_bytes`.
+        self.shared_bytes_allowed = self._attribute(MAX_DYNAMIC_SHARED_BYTES)
+
+    def allow_shared_bytes(self) -> None:
+        """Raise the kernel's limit to the device's, so that no thread can lower another's."""
+        self.shared_bytes_allowed = self._driver.allow_shared_bytes(self._device, self.function)
+
+    def path(self, block: Dim3) -> ExecutionPath:
+        return ExecutionPath("native", "the GPU runs the code that its vendor's compiler made")
+
+    def resident_blocks(self, threads: int, shared_bytes: int) -> int:
+        if shared_bytes > self.shared_bytes_allowed:
+            self.allow_shared_bytes()
+        arguments = (self.function, threads, shared_bytes)
+        return int(self._driver.get(self._device, "int", "resident_blocks", *arguments))
+
+    def _attribute(self, number: int) -> int:
+        arguments = (number, self.function)
+        return int(self._driver.get(self._device, "int", "function_attribute", *arguments))
+
+
+class DriverModule(Module):
+    def __init__(self, driver: Driver, device: int, code: CodeObject) -> None:
+        self._driver = driver
+        self._device = device
+        # HIP may read the image again until the module is unloaded, so the code is kept.
+        self._code = code
+        self._handle = driver.get(device, "handle", "load_module", code.native)
+
+    def kernel(self, symbol: str) -> Kernel:
+        name = self._native_name(symbol)
+        function = self._driver.get(self._device, "handle", "module_function", self._handle, name)
+        return DriverKernel(self._driver, self._device, function, self._code.kernels[symbol])
+
+    def variable(self, symbol: str) -> int:
+        arguments = (self._driver.ffi.new("size_t *"), self._handle, self._native_name(symbol))
+        return int(self._driver.get(self._device, "handle", "module_variable", *arguments))
+
+    def unload(self) -> None:
+        self._driver.release(self._device, "unload_module", self._handle)
+
+    def _native_name(self, symbol: str) -> bytes:
+        return self._code.native_symbols.get(symbol, symbol).encode()

@@ -1,0 +1,1 @@
+"""What pytest needs to know of the stand-in."""
