@@ -187,9 +187,14 @@ class _Generator(Expressions):
         whole_warp = context.converged and not self.has_returned
         warp = context.warp_operations and (self.lockstep or whole_warp)
         allowed = {
-            "if": 2 * nests, "loop": 1.5 * nests, "switch": 0.6 * nests, "region": 0.4 * nests,
+            "if": 2 * nests,
+            "loop": 1.5 * nests,
+            "switch": 0.6 * nests,
+            "region": 0.4 * nests,
             "jump": 0.15 if context.jumps == ("return",) else 1.5 * bool(context.jumps),
-            "atomic": 0.7, "warp": 1.5 * warp, "barrier": 1.5 * context.converged,
+            "atomic": 0.7,
+            "warp": 1.5 * warp,
+            "barrier": 1.5 * context.converged,
             "phases": nests * context.converged,
         }
         weights = {kind: weight * self.taste[kind] for kind, weight in allowed.items()}

@@ -18,14 +18,32 @@ from rocclr_py.testing.random_kernels import tree as t
 Lanes: TypeAlias = "np.ndarray[Any, Any]"
 
 _BINARY: dict[str, np.ufunc] = {
-    "+": np.add, "-": np.subtract, "*": np.multiply, "min": np.minimum, "max": np.maximum,
-    "&": np.bitwise_and, "|": np.bitwise_or, "^": np.bitwise_xor,
-    "<<": np.left_shift, ">>": np.right_shift, "==": np.equal, "!=": np.not_equal,
-    "<": np.less, "<=": np.less_equal, ">": np.greater, ">=": np.greater_equal,
+    "+": np.add,
+    "-": np.subtract,
+    "*": np.multiply,
+    "min": np.minimum,
+    "max": np.maximum,
+    "&": np.bitwise_and,
+    "|": np.bitwise_or,
+    "^": np.bitwise_xor,
+    "<<": np.left_shift,
+    ">>": np.right_shift,
+    "==": np.equal,
+    "!=": np.not_equal,
+    "<": np.less,
+    "<=": np.less_equal,
+    ">": np.greater,
+    ">=": np.greater_equal,
 }
 _UNARY: dict[str, np.ufunc] = {
-    "~": np.invert, "!": np.logical_not, "-": np.negative,
-    "fabs": np.abs, "floor": np.floor, "ceil": np.ceil, "trunc": np.trunc, "rint": np.rint,
+    "~": np.invert,
+    "!": np.logical_not,
+    "-": np.negative,
+    "fabs": np.abs,
+    "floor": np.floor,
+    "ceil": np.ceil,
+    "trunc": np.trunc,
+    "rint": np.rint,
 }
 _ATOMIC = {"Add": "+", "Sub": "-", "Min": "min", "Max": "max", "And": "&", "Or": "|", "Xor": "^"}
 _NOBODY, _SEVERAL = -1, -2
@@ -37,48 +55,53 @@ class Undefined(Exception):
 
 def expected(kernel: t.Kernel) -> dict[str, Lanes]:
     """What each buffer holds after the launch."""
-    buffers = {array.name: kernel.initial_values(array) for array in kernel.buffers}
+    buffers = {a.name: _Memory(a, kernel.initial_values(a)) for a in kernel.buffers}
     arrays = kernel.arrays
     with np.errstate(all="ignore"):
         for block in range(math.prod(kernel.grid)):
             _Block(kernel, block, arrays, buffers).run(kernel.body, np.ones(kernel.threads, bool))
-    return buffers
+    return {name: memory.values for name, memory in buffers.items()}
 
 
-def _require(holds: object, problem: str) -> None:
+def _require(holds: Any, problem: str) -> None:
     if not np.all(holds):
         raise Undefined(problem)
 
 
-class _Memory:
-    """An array, and which thread has used each element in which way since the last barrier."""
+class _Uses:
+    """Who has used each element of an array, and in which way."""
 
-    def __init__(self, array: t.Array, values: Lanes) -> None:
-        self.array, self.values = array, values
-        self.written = np.full(len(values), array.space not in ("shared", "dynamic"))
-        self.users: dict[str, Lanes] = {}
+    def __init__(self, name: str, length: int) -> None:
+        self.name = name
+        self.users: dict[str, Lanes] = defaultdict(lambda: np.full(length, _NOBODY))
 
-    def touch(self, way: str, places: Lanes, threads: Lanes) -> None:
-        """Note an access: "read", "write", or the name of an atomic operation."""
-        users = self.users.setdefault(way, np.full(len(self.values), _NOBODY))
+    def note(self, way: str, places: Lanes, who: Lanes | int) -> None:
+        """Note accesses, each a "read", a "write", or the name of an atomic operation."""
+        users = self.users[way]
         earlier = users[places]
-        users[places] = threads
-        users[
-            places[(users[places] != threads) | ((earlier != _NOBODY) & (earlier != threads))]
-        ] = _SEVERAL
+        users[places] = who
+        shared = (users[places] != who) | ((earlier != _NOBODY) & (earlier != who))
+        users[places[shared]] = _SEVERAL
         for other, users in self.users.items():
             if other != way or way == "write":
-                alone = (users[places] == _NOBODY) | (users[places] == threads)
-                _require(alone, f"a race on {self.array.name}")
-        _require(way == "write" or self.written[places], f"{self.array.name} is uninitialised")
-        self.written[places] = True
+                alone = (users[places] == _NOBODY) | (users[places] == who)
+                _require(alone, f"a race on {self.name}")
+
+
+class _Memory:
+    def __init__(self, array: t.Array, values: Lanes) -> None:
+        self.values = values
+        self.written = np.full(len(values), array.space not in ("shared", "dynamic"))
+        self.by_block = _Uses(array.name, len(values))
+        #: Since the last barrier.
+        self.by_thread = _Uses(array.name, len(values))
 
 
 class _Block:
     def __init__(
-        self, kernel: t.Kernel, block: int, arrays: list[t.Array], buffers: dict[str, Lanes]
+        self, kernel: t.Kernel, block: int, arrays: list[t.Array], buffers: dict[str, _Memory]
     ) -> None:
-        self.warp_size = kernel.warp_size
+        self.block, self.warp_size = block, kernel.warp_size
         self.thread = np.arange(kernel.threads)
         self.nobody = np.zeros(kernel.threads, bool)
         known: dict[str, Any] = {"thread": self.thread, "block": block}
@@ -97,7 +120,8 @@ class _Block:
         for array in arrays:
             copies = kernel.threads if array.space == "local" else 1
             fresh = np.zeros(array.length * copies, array.type)
-            self.memory[array.name] = _Memory(array, buffers.get(array.name, fresh))
+            self.memory[array.name] = buffers.get(array.name) or _Memory(array, fresh)
+            self.memory[array.name].by_thread.users.clear()
         #: The threads that have jumped, by keyword or by label.
         self.waiting: dict[object, Lanes] = defaultdict(lambda: self.nobody)
 
@@ -191,7 +215,7 @@ class _Block:
             result = {"count": votes.sum(), "and": votes.all(), "or": votes.any()}
             self.assign(barrier.result, np.full(len(active), result[barrier.reduction]), active)
         for memory in self.memory.values():
-            memory.users.clear()
+            memory.by_thread.users.clear()
 
     def vote(self, vote: t.Vote, active: Lanes) -> None:
         yes = self.value(vote.predicate, active) & active
@@ -217,6 +241,7 @@ class _Block:
         self.assign(shuffle.result, got, active & present)
 
     def atomic(self, atomic: t.Atomic, active: Lanes) -> None:
+        _require(isinstance(atomic.element, t.Element), "an atomic operation on a value")
         value = self.value(atomic.value, active)
         combine = _BINARY[_ATOMIC[atomic.operator]]
         if atomic.result is not None:
@@ -234,8 +259,12 @@ class _Block:
         _require((places >= 0) & (places < array.length), f"an index outside {array.name}")
         if array.space == "local":
             places += threads * array.length
-        self.memory[array.name].touch(way, places, threads)
-        return self.memory[array.name].values, places
+        memory = self.memory[array.name]
+        memory.by_block.note(way, places, self.block)
+        memory.by_thread.note(way, places, threads)
+        _require(way == "write" or memory.written[places], f"{array.name} is uninitialised")
+        memory.written[places] = True
+        return memory.values, places
 
     def assign(self, target: t.Expression, value: Lanes, active: Lanes) -> None:
         match target:

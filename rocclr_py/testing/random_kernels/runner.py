@@ -38,4 +38,5 @@ def _launch(kernel: t.Kernel) -> dict[str, np.ndarray[Any, Any]]:
     buffers = {array.name: rc.to_device(kernel.initial_values(array)) for array in kernel.buffers}
     dynamic = sum(a.length * a.type.itemsize for a in kernel.arrays if a.space == "dynamic")
     function[kernel.grid, kernel.block, dynamic](*buffers.values(), kernel.salt, 1)
+    rc.synchronize()
     return {name: buffer.numpy() for name, buffer in buffers.items()}

@@ -48,10 +48,8 @@ def _variants(node: Any, simplify: Callable[[Any], Iterator[Any]]) -> Iterator[A
             yield from ((*node[:at], new, *node[at + 1 :]) for new in _variants(item, simplify))
     elif attrs.has(type(node)):
         for field in attrs.fields(type(node)):
-            # The oracle sees one block at a time, so it would miss a race from a changed target.
-            if field.name not in ("target", "element", "result", "counter"):
-                for new in _variants(getattr(node, field.name), simplify):
-                    yield attrs.evolve(node, **{field.name: new})
+            for new in _variants(getattr(node, field.name), simplify):
+                yield attrs.evolve(node, **{field.name: new})
 
 
 def _fewer_statements(node: Any) -> Iterator[Any]:

@@ -226,7 +226,7 @@ class Kernel:
         return np.frombuffer(random.bytes(array.length * array.type.itemsize), array.type).copy()
 
 
-def walk(node: object) -> Iterator[object]:
+def walk(node: Any) -> Iterator[object]:
     """A node and all that it holds."""
     yield node
     if isinstance(node, tuple):
