@@ -36,6 +36,10 @@ class TraceFile:
             os.close(self._descriptor)
             raise
 
+    @property
+    def is_deleted(self) -> bool:
+        return not os.fstat(self._descriptor).st_nlink
+
     def add(self, **event: object) -> None:
         text = json.dumps(event).encode()
         with self._lock:
@@ -53,7 +57,7 @@ def open_trace(name: str) -> TraceFile:
     """The file for a setting. A worker process, or one that finds it in use, adds its pid."""
     path, pid = Path(name).expanduser().absolute(), os.getpid()
     with _lock:
-        if (path, pid) not in _files:
+        if (path, pid) not in _files or _files[path, pid].is_deleted:
             try:
                 path.parent.mkdir(parents=True, exist_ok=True)
                 _files[path, pid] = _claim(path, path.with_stem(f"{path.stem}.{pid}"))

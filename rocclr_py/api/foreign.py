@@ -34,6 +34,11 @@ def borrow_from_gpu(source: Any, queue: core.HostQueue) -> dlpack.Borrowed:
         queue.note_foreign_work()
     else:
         borrowed = _read_interface(source)
+        # The interface does not say which device it means.
+        device = queue.device
+        known = not borrowed.address or device.runtime.find(borrowed.address)
+        if not known and device.info.dlpack_device in (None, dlpack.HOST):
+            raise BufferError(f"the array is on a GPU, which {device.info.name} cannot reach")
     if not borrowed.contiguous:
         raise BufferError("the array is not C-contiguous")
     return borrowed

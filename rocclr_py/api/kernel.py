@@ -14,7 +14,7 @@ import attrs
 
 from rocclr_py import core
 from rocclr_py.api.arguments import Packer, declaration, packer_for
-from rocclr_py.api.stream import Stream, require_stream
+from rocclr_py.api.stream import Stream, as_stream
 from rocclr_py.backend import Dim3, ExecutionPath, Signature
 from rocclr_py.core import capture
 from rocclr_py.runtime import Runtime, current_runtime
@@ -84,7 +84,7 @@ class Kernel:
             if type(shared_bytes) is not int or shared_bytes < 0:
                 shared_bytes = _count(shared_bytes, "shared_bytes")
             if stream is not None and type(stream) is not Stream:
-                stream = _other_stream(stream)
+                stream = as_stream(stream)
         return functools.partial(
             self._launch,
             (grid, 1, 1) if type(grid) is int else _dim3(grid, "grid"),
@@ -109,8 +109,7 @@ class Kernel:
             runtime = current_runtime()
             queue = runtime._core.queue()
         else:
-            runtime = stream._runtime
-            queue = runtime._core.queue(stream._queue)
+            runtime, queue = stream._runtime, stream._queue
         device, loaded = queue.device, self._last
         if loaded is None or loaded.device is not device or loaded.generation != device.generation:
             loaded = self._last = self._load(runtime, device)
@@ -168,11 +167,3 @@ def _count(value: Any, what: str) -> int:
     if value < 0:
         raise ValueError(f"{what} cannot be negative: {value}")
     return operator.index(value)
-
-
-def _other_stream(stream: Any) -> Stream | None:
-    # As in <<<grid, block, 0, 0>>>.
-    if type(stream) is int and stream == 0:
-        return None
-    require_stream(stream)
-    return stream  # type: ignore[no-any-return]

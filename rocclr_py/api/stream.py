@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import ctypes
 import functools
 import operator
 from collections.abc import Callable, Iterator
@@ -92,12 +93,32 @@ class Stream:
         if self._queue.alive:
             self._queue.destroy()
 
+    def as_c_void_p(self) -> ctypes.c_void_p:
+        """The ``hipStream_t``. Through this, `rocclr_py.hip` takes the stream itself."""
+        from rocclr_py.hip import hipStream_t
+
+        with self._runtime:
+            return hipStream_t._of(self._queue).as_c_void_p()
+
     def __del__(self) -> None:
         if hasattr(self, "_queue"):
             self._queue.destroy_later()
 
     def __repr__(self) -> str:
         return f"<Stream {self._queue.id} on device {self._queue.device.index}>"
+
+
+class _HipStream(Stream):
+    """A stream that `rocclr_py.hip` made, and will destroy."""
+
+    def __init__(self, handle: object) -> None:
+        from rocclr_py.hip._handles import queue_of
+
+        self._runtime = current_runtime()
+        self._queue = queue_of(handle)
+
+    def __del__(self) -> None:
+        pass
 
 
 class Event:
@@ -159,15 +180,19 @@ class Graph:
 def queue_for(stream: Stream | None, runtime: Runtime, device: core.Device) -> core.HostQueue:
     """The queue for work on an object of ``device``: the stream's, or else the null stream."""
     if stream is None:
-        return runtime._core.queue(device.null_queue)
-    require_stream(stream)
+        return device.null_queue
+    stream = as_stream(stream)
     require_same_runtime(stream, runtime)
-    return runtime._core.queue(stream._queue)
+    return stream._queue
 
 
-def require_stream(stream: object) -> None:
-    if not isinstance(stream, Stream):
-        raise TypeError(f"the stream must be a Stream or None, not {type(stream).__name__}")
+def as_stream(stream: object) -> Stream:
+    """A `Stream`, a ``hipStream_t``, or 0 for the null stream, as in C++."""
+    if isinstance(stream, Stream):
+        return stream
+    if hasattr(stream, "as_c_void_p") or (type(stream) is int and stream == 0):
+        return _HipStream(stream)
+    raise TypeError(f"the stream must be a Stream or None, not {type(stream).__name__}")
 
 
 def require_same_runtime(thing: Stream | Event, runtime: Runtime) -> None:

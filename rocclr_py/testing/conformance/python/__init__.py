@@ -1,0 +1,1 @@
+"""The Pythonic API on every backend: argument layout, arrays and lifetimes."""

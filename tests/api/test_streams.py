@@ -1,0 +1,74 @@
+import threading
+import time
+
+import numpy as np
+import pytest
+
+import rocclr_py as rc
+from rocclr_py import hip
+
+pytestmark = pytest.mark.usefixtures("rocclr_runtime")
+
+
+def test_events_time_what_lies_between_them():
+    stream, gate = rc.Stream(), threading.Event()
+    start = stream.record()
+    stream.call(lambda: (gate.wait(), time.sleep(0.02)))
+    stop = rc.Event().record(stream)
+    assert not stop.done()
+    gate.set()
+    assert start.elapsed_ms(stop) >= 20
+
+
+def test_an_exception_in_a_host_function_reaches_the_next_wait():
+    stream = rc.Stream()
+    stream.call(divmod, 1, 0)
+    with pytest.raises(rc.HipError) as caught:
+        stream.synchronize()
+    assert isinstance(caught.value.__cause__, ZeroDivisionError)
+
+
+def test_a_capture_forks_joins_and_replays():
+    main, side, calls = rc.Stream(), rc.Stream(), []
+    source, target = rc.zeros(9, np.float64), rc.zeros(9, np.float64)
+    with main.capture() as graph:
+        side.wait(main)
+        source.fill(0.1, side)
+        main.wait(side)
+        target.copy_from(source, main)
+        main.call(calls.append, "ran")
+    assert not calls and not target.numpy().any()
+    graph.launch(main)
+    graph.launch(main)
+    assert target.numpy().tolist() == [0.1] * 9 and calls == ["ran"] * 2
+    assert graph.dot().startswith("digraph")
+
+
+def test_a_failed_capture_leaves_the_stream_usable():
+    stream, array = rc.Stream(), rc.zeros(1)
+    with pytest.raises(rc.HipError, match="aptur"), stream.capture() as graph:
+        array.numpy()
+    with pytest.raises(rc.HipError, match="ready only after"):
+        graph.launch(stream)
+    array.fill(2, stream)
+    assert array.numpy()[0] == 2
+
+
+def test_both_front_ends_take_each_others_streams_and_arrays():
+    array, ours = rc.zeros(4, np.uint8), rc.Stream(priority=-1)
+    assert hip.hipStreamGetPriority(ours) == (hip.hipError_t.hipSuccess, -1)
+    assert hip.hipMemsetAsync(array[:2], 5, 2, ours) == (hip.hipError_t.hipSuccess,)
+    _, theirs = hip.hipStreamCreate()
+    array[2:].fill(6, theirs)
+    assert array.numpy().tolist() == [5, 5, 6, 6]
+    assert hip.hipStreamDestroy(theirs) == (hip.hipError_t.hipSuccess,)
+
+
+def test_a_closed_or_foreign_stream_is_refused():
+    array, stream = rc.zeros(1), rc.Stream()
+    stream.close()
+    stream.close()
+    with pytest.raises(rc.HipError, match="destroyed"):
+        array.fill(1, stream)
+    with rc.Runtime("cpu"), pytest.raises(ValueError, match="another runtime"):
+        array.fill(1, rc.Stream())
