@@ -321,6 +321,15 @@ class Backend(abc.ABC):
         """Give up an idle allocation's pages but keep it usable. Say whether that was done."""
         return False
 
+    def expose(self, address: int, size: int) -> None:  # noqa: B027
+        """Note memory that another library reads and writes: ours lent out, or its own lent to us.
+
+        Ranges may repeat and overlap.
+        """
+
+    def conceal(self, address: int, size: int) -> None:  # noqa: B027
+        """Undo one `expose` of another library's memory. No queued work uses it any more."""
+
     def can_access_peer(self, device: int, peer: int) -> bool:
         """Asked only of two devices that both have `Capability.PEER_ACCESS`."""
         return True

@@ -10,6 +10,8 @@ SYSFS = Path("/sys")
 
 def pin_near(device: DeviceInfo) -> None:
     """Keep the calling thread on the device's NUMA node. Without such a node, do nothing."""
+    if not device.is_gpu:
+        return
     domain, bus, slot = device.pci
     try:
         entry = SYSFS / f"bus/pci/devices/{domain:04x}:{bus:02x}:{slot:02x}.0/numa_node"

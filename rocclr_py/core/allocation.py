@@ -87,7 +87,19 @@ def adopt(
 ) -> Memory:
     """Make another library's memory known. ``keep`` owns it, and is held until it is freed."""
     runtime.check()
-    return Memory(device, address, size, kind, Origin.BORROWED, lambda: keep)
+    runtime.backend.expose(address, size)
+
+    def release() -> object:
+        runtime.backend.conceal(address, size)
+        return keep
+
+    return Memory(device, address, size, kind, Origin.BORROWED, release)
+
+
+def lend(runtime: Runtime, address: int, size: int) -> None:
+    """Note that another library may now write to our memory, unseen by any stream."""
+    runtime.check()
+    runtime.backend.expose(address, size)
 
 
 def find_start(runtime: Runtime, address: int, *origins: Origin) -> Memory:

@@ -67,7 +67,7 @@ def begin(
 
 def end(queue: HostQueue) -> Graph:
     runtime = queue.device.runtime
-    if runtime.closed or not queue.alive:  # A fault must not keep a capture from ending.
+    if not (runtime.usable and queue.alive):  # A fault must not keep a capture from ending.
         queue.check()
     with runtime.captures.lock:
         capture = _capture_of(queue)

@@ -232,12 +232,14 @@ def _run(
         return
     refuse_in_callback()
     try:
-        queue.perform(operation, None).mark().settle()
+        markers = queue.perform(operation, None).mark(), queue.mark()
+        for marker in markers:
+            marker.settle()
     except BaseException:
         runtime.releases.hold(keep)  # After Ctrl-C the copy is still queued.
         raise
-    queue.mark().wait()
-    operation.runs_on(queue.device).report_fault()
+    markers[1].wait()
+    markers[0].queue.device.report_fault()
 
 
 def _run_staged(

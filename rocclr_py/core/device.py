@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import gc
 import threading
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NoReturn
@@ -84,6 +85,18 @@ class Device:
         self.note_fault(fault)
         self._fault_reported = True
         raise self.copy_of_fault() or fault from None
+
+    def take_unreported(self) -> list[HipError]:
+        """The failures that no wait has raised, for a runtime that is ending."""
+        errors: list[HipError] = []
+        if self.fault is not None and not self._fault_reported:
+            self._fault_reported = True
+            errors.append(self.fault)
+        for queue in self.queues:
+            if (failure := queue.failure) is not None:
+                failure.reported = True
+                errors.append(failure.error)
+        return errors
 
     # Queues
 
@@ -194,6 +207,7 @@ class Device:
         possible = size <= (self.info.total_memory if kind is MemoryKind.DEVICE else 2**47)
         address = self._try_allocate(size, kind) if possible else None
         if address is None and possible:
+            gc.collect()  # Arrays in reference cycles, which every graph has, are freed only so.
             self.runtime.releases.flush()
             for pool in tuple(self.pools):
                 pool.trim(0)
@@ -270,8 +284,12 @@ class Device:
         return self.fault is not None or (marker is not None and not marker.peek())
 
     def abort(self) -> None:
-        # The fault makes workers drop their backlogs.
-        self.note_fault(KernelFault(Code.hipErrorLaunchFailure, "the device's work was aborted"))
+        if self.fault is None:
+            # The fault makes workers drop their backlogs.
+            self._fault_reported = True
+            self.note_fault(
+                KernelFault(Code.hipErrorLaunchFailure, "the device's work was aborted")
+            )
         self.runtime.backend.abort(self.ordinal)
 
     def stop(self) -> bool:

@@ -167,6 +167,7 @@ class Dispatcher:
             self._arrival.notify()
         if worker is not None and worker is not threading.current_thread():
             worker.join()
+        self._handlers.clear()
         self._native.close()
 
     def _refresh(self) -> None:

@@ -130,6 +130,7 @@ class Graph:
         #: For a clone, the copy of each original node, by the original's id.
         self._copies: dict[int, Node] = {}
         self._has_memory_nodes = False
+        self._blocks: set[Block] = set()
         self._shares_blocks = False
         self._executable: weakref.ref[GraphExec] | None = None
 
@@ -194,6 +195,7 @@ class Graph:
         device = self.runtime.devices[spec.device]
         block = self._freed_block(device, spec.size, dependencies)
         block = block or device.graph_pool.new_block(spec.size)
+        self._blocks.add(block)
         operation = Operation(Claim(block), (), (block.memory,))
         return Content(attrs.evolve(spec, address=block.memory.address), operation)
 
@@ -206,7 +208,8 @@ class Graph:
                     continue
                 block = command.block
                 if (
-                    block.freed_by is not None
+                    block in self._blocks
+                    and block.freed_by is not None
                     and block.freed_by() is command
                     and (block.memory.device, block.memory.size) == (device, size)
                     and block.memory.alive
@@ -384,6 +387,7 @@ class Graph:
             node.clear()
         self._nodes.clear()
         self._copies.clear()
+        self._blocks.clear()
 
 
 def _link(first: Node, second: Node) -> None:

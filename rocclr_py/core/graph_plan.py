@@ -44,8 +44,11 @@ class Plan:
         self._stretch: list[Command] = []
         self._edges: list[set[int]] = []
         self._base = 0
+        self._host_buffers: list[object] = []
         self._walk(steps, _COVERED)
         self._cut()
+        if self._host_buffers:
+            weakref.finalize(self, device.runtime.releases.hold, self._host_buffers).atexit = False
         self._generations = [(each, each.generation) for each in {part[0] for part in self._parts}]
 
     @property
@@ -71,6 +74,8 @@ class Plan:
                 runner.submit(runner.waits_for(previous.barrier()))
             if self._has_events:
                 _submit_with_events(runner, pieces)
+            elif len(pieces) == 1 and type(pieces[0]) is RunReplay:
+                runner.enqueue(pieces[0])
             else:
                 runner.submit(pieces)  # type: ignore[arg-type]
             previous = runner
@@ -95,6 +100,8 @@ class Plan:
         self._check_alive(operation.resources)
         self._resources.update((id(each), each) for each in operation.resources)
         command = operation.command
+        if isinstance(command, Copy | PitchedCopy) and len(operation.resources) < 2:
+            self._host_buffers.append(step.content.keep)  # An end is pageable.
         pieces: list[Piece] = []
         if isinstance(spec, RecordSpec | WaitSpec):
             self._has_events = True

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import struct
 import threading
-import weakref
 from typing import TYPE_CHECKING
 
 from rocclr_py.backend import Capability, MemoryKind
@@ -68,10 +67,9 @@ def open_memory(runtime: Runtime, handle: bytes, flags: int = LAZY_ENABLE_PEER_A
         raise invalid("the handle is damaged")
     device.require(Capability.IPC, "sharing memory between processes")
     with _lock:
-        imports = runtime.attachments.setdefault(__name__, weakref.WeakValueDictionary())
-        memory: Memory | None = imports.get(file_address)
+        memory = runtime.imports.get(file_address)
         if memory is None or not memory.alive or not memory.opens:
-            memory = imports[file_address] = _attach(runtime, file_address, size)
+            memory = runtime.imports[file_address] = _attach(runtime, file_address, size)
         memory.opens += 1
     return memory.address + offset
 

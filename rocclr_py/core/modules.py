@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING
 from rocclr_py.backend import CodeObject, Kernel, LoadedBinary, MemoryKind
 from rocclr_py.core.function import Function
 from rocclr_py.core.memory import Memory, Origin
-from rocclr_py.core.pageable import check_pageable
 from rocclr_py.core.refusals import Code, invalid
 from rocclr_py.errors import HipError
 
@@ -198,7 +197,6 @@ def load_image(runtime: Runtime, address: int) -> Module:
     device = runtime.device()
     if address == 0:
         raise invalid("the image is null")
-    check_pageable(address, 1, "the image")
     data = image.read_image(address)
     if data is None:
         return load(runtime, runtime.backend.read_native(device.ordinal, address))

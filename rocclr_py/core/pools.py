@@ -66,6 +66,8 @@ class Pool:
         self.alive = True
         self._max_size = max_size or float("inf")
         self._lock = threading.Lock()
+        #: Apart from `_lock`, because growing may trim this very pool.
+        self._growing = threading.Lock()
         self._usage = Usage()
         self._settings: dict[int, int] = {
             Attribute.FOLLOW_EVENTS: 1,
@@ -184,8 +186,8 @@ class Pool:
 
     def _new_block(self, size: int) -> _Block:
         if size <= self._max_size < self._usage.reserved + size:
-            self._trim(int(self._max_size) - size, overshoot=True)
-        with self._lock:
+            self.trim(int(self._max_size) - size)
+        with self._growing:
             if self._usage.reserved + size > self._max_size:
                 message = (
                     f"out of memory in a pool: required {size} bytes, "
@@ -193,9 +195,9 @@ class Pool:
                 )
                 self.device.runtime.log.error(message)
                 raise HipError(Code.hipErrorOutOfMemory, message)
-        address = self.device.allocate(size, MemoryKind.DEVICE)
-        with self._lock:
-            self._usage.add(reserved=size)
+            address = self.device.allocate(size, MemoryKind.DEVICE)
+            with self._lock:
+                self._usage.add(reserved=size)
         return _Block(address, size)
 
     def take_back(self, address: int, size: int, marker: Marker | None) -> None:
@@ -209,29 +211,24 @@ class Pool:
                 return
         self.device.free(address, block.capacity, MemoryKind.DEVICE)
 
-    def trim(self, keep_bytes: int) -> None:
-        """Release idle blocks, but never go below ``keep_bytes``."""
-        check_sizes(keep_bytes=keep_bytes)
-        self.device.runtime.check()
-        self._trim(keep_bytes, overshoot=False)
-
     def release_excess(self) -> None:
         """What a synchronization does (POOL-4)."""
         if self._cached:
-            self._trim(self._settings[Attribute.RELEASE_THRESHOLD], overshoot=True)
+            self.trim(self._settings[Attribute.RELEASE_THRESHOLD])
         if not self.alive:
             self._forget_if_empty()
 
-    def _trim(self, target: int, overshoot: bool) -> None:
-        """Release idle blocks, the largest first. ``overshoot`` allows ending below the target."""
+    def trim(self, keep_bytes: int) -> None:
+        """Release idle blocks, the largest first, until at most ``keep_bytes`` are reserved."""
+        check_sizes(keep_bytes=keep_bytes)
+        self.device.runtime.check()
         kept: list[_Block] = []
         going: list[_Block] = []
         with self._lock:
-            if self._usage.reserved <= target:
+            if self._usage.reserved <= keep_bytes:
                 return
             for block in reversed(self._cached):
-                excess = self._usage.reserved - target
-                if excess >= (1 if overshoot else block.capacity) and block.is_idle():
+                if self._usage.reserved > keep_bytes and block.is_idle():
                     going.append(block)
                     self._usage.add(reserved=-block.capacity)
                 else:

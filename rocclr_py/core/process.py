@@ -61,7 +61,7 @@ def _close_abandoned() -> None:
             runtime = _abandoned.popleft()
         except IndexError:
             return
-        if runtime.closed or all(marker.peek() for marker in runtime.mark_busy_queues()):
+        if not runtime.usable or all(marker.peek() for marker in runtime.mark_busy_queues()):
             runtime.close()
         else:
             _abandoned.append(runtime)

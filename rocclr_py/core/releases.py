@@ -65,12 +65,12 @@ class Releases:
 
     def soon(self, action: Action) -> None:
         """Run an action at the next collection."""
-        if not self._runtime.closed:
+        if self._runtime.usable:
             self._immediate.append(action)
 
     def after_work(self, action: Action, size: int = 0) -> None:
         """Run an action once all work queued so far, on any device, is over."""
-        if not self._runtime.closed:
+        if self._runtime.usable:
             self._requested.append((action, size))
 
     def hold(self, value: object, size: int = 0) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import threading
 import time
+import warnings
 import weakref
 from collections.abc import Sequence
 from typing import Any
@@ -49,11 +50,15 @@ class Runtime:
         #: State that the front ends keep for each runtime.
         self.attachments: dict[Any, Any] = {}
         self.closed = False
+        #: False once it is closed, and in a forked child, where it must fail and not be replaced.
+        self.usable = True
         self._refusal: tuple[Code, str] | None = None
         self._closing = threading.Lock()
         #: Makes a launch of memory nodes one step, against other launches and a trim.
         self.graph_memory_lock = threading.Lock()
         self.pointers = PointerMap()
+        #: Other processes' memory, by the address of the file that describes it.
+        self.imports: weakref.WeakValueDictionary[bytes, Memory] = weakref.WeakValueDictionary()
         self.captures = Captures()
         self.releases = Releases(self)
         infos = backend.devices()
@@ -142,7 +147,7 @@ class Runtime:
 
     def close(self, wait: bool = True) -> None:
         """Finish the work and release everything. A finalizer must not wait, and so only asks."""
-        if self.closed:
+        if not self.usable:
             return
         if not wait:
             process.abandon(self)
@@ -151,6 +156,7 @@ class Runtime:
         idle = [device.stop() for device in self.devices]
         if not self._closing.acquire(blocking=False):
             return
+        losses = [error for device in self.devices for error in device.take_unreported()]
         try:
             # Work that does not stop still uses its memory, so then it is better to leak.
             if all(idle):
@@ -158,13 +164,15 @@ class Runtime:
                     device.release_everything()
                 self.backend.close()
         finally:
+            self.closed = True
             self.disable(Code.hipErrorDeinitialized, "the runtime is closed")
             process.discharge(self)
             self._close_observers()
+        _warn_of(losses)
 
     def disable(self, code: Code, reason: str) -> None:
         """Make every later call fail. Takes no lock, since a forked child calls it."""
-        self.closed = True
+        self.usable = False
         self._refusal = code, reason
         for device in self.devices:
             for queue in device.queues:
@@ -176,6 +184,7 @@ class Runtime:
             for device in self.devices:
                 if device.is_abandoned or not _drain_until(device, deadline):
                     device.abort()
+                _warn_of(device.take_unreported())
         finally:
             self._close_observers()
 
@@ -186,6 +195,11 @@ class Runtime:
                     assert queue.trace is not None
                     queue.trace.deliver()
             self.tracer.close()
+
+
+def _warn_of(errors: list[HipError]) -> None:
+    for error in errors:
+        warnings.warn(f"the program never waited for work that failed: {error}", RuntimeWarning, 1)
 
 
 def _destroy_later(reference: weakref.ref[HostQueue]) -> None:

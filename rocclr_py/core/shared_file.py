@@ -9,6 +9,9 @@ import os
 import struct
 import weakref
 
+from rocclr_py.core.refusals import Code
+from rocclr_py.errors import HipError
+
 #: The owner's process id and descriptor, and a random key that also begins the file.
 ADDRESS = struct.Struct("<II16s")
 _KEY_BYTES = 16
@@ -24,10 +27,13 @@ class SharedFile:
 
     @classmethod
     def create(cls, content: bytes) -> SharedFile:
-        descriptor = os.memfd_create(_NAME)
         key = os.urandom(_KEY_BYTES)
-        file = cls(descriptor, ADDRESS.pack(os.getpid(), descriptor, key))
-        os.pwrite(descriptor, key + content, 0)
+        try:
+            descriptor = os.memfd_create(_NAME)
+            file = cls(descriptor, ADDRESS.pack(os.getpid(), descriptor, key))
+            os.pwrite(descriptor, key + content, 0)
+        except OSError as error:
+            raise HipError(Code.hipErrorOperatingSystem, f"cannot share it: {error}") from None
         return file
 
     @classmethod

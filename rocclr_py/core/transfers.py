@@ -135,6 +135,7 @@ def _lay_out(place: Place, extent: Dim3, unit: int) -> tuple[int, int, tuple[int
             )
     else:
         base, pitch, height = place.pointer, place.pitch, place.ysize or y + rows
+        pitch = pitch or x + width  # The driver's structs may leave it out for packed rows.
         if width > pitch:
             raise _bad_pitch(pitch, width)
         if x + width > pitch:

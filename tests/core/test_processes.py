@@ -1,0 +1,186 @@
+"""Fork, exit and Ctrl-C, each in a process of its own on the cpu backend."""
+
+import os
+import signal
+import subprocess
+import sys
+import textwrap
+
+import pytest
+
+PRELUDE = '''
+import gc, multiprocessing, os, sys, threading, time
+import numpy as np
+import rocclr_py as rc
+
+SOURCE = """
+extern "C" __global__ void count(int* o) { o[threadIdx.x] += threadIdx.x; }
+extern "C" __global__ void check(int* o) {
+    assert(threadIdx.x != 3);
+    __syncthreads();
+}
+extern "C" __global__ void forever(volatile int* o) { while (o[0] == 0) {} }
+"""
+
+def run(name, stream=None):
+    out = rc.zeros(4, np.int32)
+    rc.Program(SOURCE).kernel(name)[1, 4, 0, stream](out)
+    return out
+
+def in_child(function):
+    child = multiprocessing.get_context("fork").Process(target=function)
+    child.start()
+    child.join()
+    assert child.exitcode == 0
+'''
+
+
+def start(script, **variables):
+    environment = {
+        name: value for name, value in os.environ.items() if not name.startswith("ROCCLR_CPU")
+    }
+    return subprocess.Popen(
+        # Later Pythons warn of any fork in a process that has threads.
+        [
+            sys.executable,
+            "-W",
+            "ignore::DeprecationWarning",
+            "-c",
+            PRELUDE + textwrap.dedent(script),
+        ],
+        env=environment | {"ROCCLR_BACKEND": "cpu"} | variables,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+    )
+
+
+def finish(process):
+    try:
+        out, errors = process.communicate(timeout=120)
+    finally:
+        process.kill()
+    return process.returncode, out, errors
+
+
+def test_fork():
+    script = """
+        in_child(lambda: print(run("count").numpy()))
+
+        out = run("count")
+        with multiprocessing.get_context("fork").Pool(2) as pool:
+            print(pool.map(abs, [-1, -2]))
+
+        def allocate():
+            for attempt in (lambda: rc.zeros(4, np.int32), out.numpy, rc.synchronize):
+                try:
+                    attempt()
+                except rc.HipError as error:
+                    print("spawn" in str(error))
+
+        in_child(allocate)
+        sys.stdout.flush()
+        if os.fork() == 0:
+            del out
+            sys.exit(0)
+        assert os.wait()[1] == 0
+        print(out.numpy())
+    """
+    assert finish(start(script)) == (0, "[0 1 2 3]\n[1, 2]\nTrue\nTrue\nTrue\n[0 1 2 3]\n", "")
+
+
+@pytest.mark.parametrize("direct", ["1", "0"])
+def test_a_failed_assertion_names_its_line_and_keeps_the_exit_code(direct):
+    script = """
+        run("check")
+        try:
+            rc.synchronize()
+        except rc.KernelFault as fault:
+            print(fault)
+            sys.exit(5)
+    """
+    code, out, errors = finish(start(script, AMD_DIRECT_DISPATCH=direct))
+    assert (code, errors) == (5, "")
+    assert "program.hip:4" in out
+
+
+@pytest.mark.parametrize("direct", ["1", "0"])
+def test_exit_finishes_queued_work_quietly(direct):
+    """STREAM-10."""
+    script = """
+        stream, idle = rc.Stream(), rc.Stream()
+        stream.call(time.sleep, 0.1)
+        out = run("count", stream)
+        stream.call(print, "finished")
+        run("count")
+    """
+    assert finish(start(script, AMD_DIRECT_DISPATCH=direct)) == (0, "finished\n", "")
+
+
+def test_exit_gives_up_on_work_that_never_ends():
+    script = """
+        from rocclr_py.core import process
+        process.EXIT_SECONDS = 0.05
+        stuck = rc.Stream(blocking=False)
+        stuck.call(threading.Event().wait)
+        run("forever")
+    """
+    assert finish(start(script)) == (0, "", "")
+
+
+@pytest.mark.parametrize("direct", ["1", "0"])
+def test_ctrl_c_interrupts_a_wait_and_a_reset_recovers(direct):
+    script = """
+        import signal
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+
+        def announce(wait):
+            # Speak only once the main thread is inside the wait.
+            def watch():
+                frame = None
+                while frame is None:
+                    time.sleep(0.01)
+                    frame = sys._current_frames()[threading.main_thread().ident]
+                    while frame is not None and frame.f_code.co_name != "settle":
+                        frame = frame.f_back
+                print("waiting", flush=True)
+            threading.Thread(target=watch).start()
+            wait()
+
+        try:
+            announce(run("forever").numpy)
+        except KeyboardInterrupt:
+            rc.device().reset()
+        print(run("count").numpy(), flush=True)
+        out = run("forever")
+        announce(rc.synchronize)
+    """
+    process = start(script, AMD_DIRECT_DISPATCH=direct)
+    try:
+        for line in ("waiting\n", "[0 1 2 3]\n", "waiting\n"):
+            assert process.stdout.readline() == line
+            if line == "waiting\n":
+                process.send_signal(signal.SIGINT)
+    finally:
+        code, _, errors = finish(process)
+    assert code == -signal.SIGINT and errors.endswith("KeyboardInterrupt\n")
+
+
+def test_a_stream_closed_with_work_and_a_program_collected_during_a_capture():
+    script = """
+        stream = rc.Stream()
+        stream.call(time.sleep, 0.05)
+        out = run("count", stream)
+        stream.close()
+        print(out.numpy())
+
+        stream, program, spare = rc.Stream(), rc.Program(SOURCE), rc.zeros(4, np.int32)
+        with stream.capture() as graph:
+            program.kernel("count")[1, 4, 0, stream](out)
+            del program, spare
+            gc.collect()
+        rc.synchronize()
+        graph.launch(stream)
+        print(out.numpy())
+    """
+    assert finish(start(script)) == (0, "[0 1 2 3]\n[0 2 4 6]\n", "")
