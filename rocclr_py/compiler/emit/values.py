@@ -89,8 +89,16 @@ class Values:
         text, op = self.text, value.op
         text.location = value.location
         uniform = all(self.shapes[arg].is_uniform for arg in value.args)
+        if op == "element":
+            return
         if op in PURE:
             self._pure(value)
+        elif op == "prefetch":
+            pointer = value.args[0]
+            for offset in range(0, (self.shapes[pointer].stride or 1) * self.lanes, 64):
+                text.line(
+                    f"__builtin_prefetch({self.scalar(pointer)} + {offset}, {int(value.attr)});"
+                )
         elif self.lanes == 1 or (uniform and op not in _FOR_EACH_LANE):
             self._statement(value, [self.scalar(arg) for arg in value.args], "thread", self.scalar)
             self.derive(value)
@@ -180,7 +188,10 @@ class Values:
         pointer, data = value.args[0], value.args[1] if value.op == "store" else value
         stride, size = self.shapes[pointer].stride, data.type.size
         type_name = self.type_name(data, vector=True)
-        if stride == size:
+        if pointer.op == "element":
+            base, index = pointer.args
+            kind, address = "_indexed", f"{self.scalar(base)}, (vi32){self.vector(index)}"
+        elif stride == size:
             kind, address = "", self.scalar(pointer)
         elif stride == 0:
             kind, address = "_last", self.scalar(pointer)

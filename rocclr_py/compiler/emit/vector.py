@@ -8,7 +8,10 @@ from rocclr_py.compiler.emit.scalar import ClangDialect
 from rocclr_py.compiler.portable.form import Type, Value
 
 #: The maths functions that host/include/vector_math.h has. Others run a lane at a time.
-VECTOR_MATH = frozenset({"rsqrtf", "rsqrt"})
+VECTOR_MATH = frozenset(
+    {"exp", "exp2", "log", "rsqrt", "expf", "exp2f", "exp10f", "expm1f", "powf", "rsqrtf"}
+    | {"logf", "log2f", "log10f", "log1pf", "sinf", "cosf", "tanhf", "erff"}
+)
 
 
 class VectorDialect(ClangDialect):

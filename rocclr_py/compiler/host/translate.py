@@ -8,7 +8,9 @@ from collections.abc import Collection
 from rocclr_py.compiler.code_object import Dim3
 from rocclr_py.compiler.emit.schedule import Plan, write_kernel
 from rocclr_py.compiler.host import DialectChoice, HostSource
+from rocclr_py.compiler.host.addresses import index_addresses
 from rocclr_py.compiler.host.specialise import place_locals, specialise
+from rocclr_py.compiler.host.streaming import add_prefetches, loops_to_interchange
 from rocclr_py.compiler.lanes.divergence import across_block, across_vector
 from rocclr_py.compiler.lanes.regions import Regions, isolate_sync_points
 from rocclr_py.compiler.lanes.waiting import find_spins, keep_volatile_stores_in_step
@@ -36,7 +38,16 @@ def translate(
 
     shapes = across_vector(structure, lanes)
     polls = [loop.tail for loop in spins]
-    regions = Regions(structure, across_block(structure), shapes, polls, in_step=not polls)
+    interchanged = []
+    if lanes > 1:
+        if not polls and block and math.prod(block) > lanes:
+            interchanged = loops_to_interchange(structure, shapes)
+        add_prefetches(structure, shapes, interchanged)
+        index_addresses(function, across_vector(structure, lanes))
+        remove_unused(function)
+        shapes = across_vector(structure, lanes)
+    points = polls + [loop.header for loop in interchanged]
+    regions = Regions(structure, across_block(structure), shapes, points, in_step=not polls)
     threads = math.prod(block) if block else None
     plan = Plan(kernel, structure, shapes, regions, lanes, threads, scratch, polls)
     return HostSource(

@@ -121,7 +121,7 @@ def across_block(structure: Structure, loads_agree: bool = False) -> Divergence:
     """Across a whole block. With ``loads_agree``, threads that read one address see one value."""
 
     def rule(value: Value, args: list[Shape]) -> Shape:
-        if value.op == "load" and args[0].is_uniform:
+        if value.op == "load" and value.attr.is_plain and args[0].is_uniform:
             return UNIFORM if loads_agree or value.attr.space is Space.CONSTANT else VARYING
         return UNIFORM if value.op == "count_in_block" else VARYING
 

@@ -58,6 +58,8 @@ def arithmetic_shape(value: Value, args: list[Shape], lanes: int) -> Shape:
     strides = [arg.stride for arg in args if arg.stride is not None]
     if len(strides) < len(args):
         return VARYING
+    if op == "element":
+        return VARYING
     if not args or not (type.is_integer or type is Type.PTR or value.args[0].type.is_integer):
         return VARYING if any(strides) else UNIFORM
     first, last = args[0], args[-1]

@@ -29,6 +29,9 @@ assert_fail, trap       expression, file and line; none. Both end the kernel.
 clock                   none
 call                    the arguments; the recursive `Function`
 hostcall                any; the name of a C function, which also gets the context and thread
+scratch                 none. For the CPU alone, as are the next two: the chunk's local memory.
+element                 a pointer and a signed 32-bit index; the size of an element
+prefetch                a pointer, which may be invalid; whether it will be written
 ======================  ========================================================================
 """
 
@@ -95,7 +98,7 @@ ARITHMETIC = COMPARISONS | (
 PURE = ARITHMETIC | (
     {"const", "undef", "argument", "argument_buffer", "parameter", "global", "shared", "local"}
     | {"thread_id", "block_id", "block_dim", "grid_dim", "thread_index", "scratch"}
-    | {"ptradd", "math", "is_space"}
+    | {"ptradd", "math", "is_space", "element"}
 )
 BLOCK_SYNC_POINTS = frozenset({"barrier", "count_in_block", "sync_grid"})
 #: ``sync_warp`` is the user's. ``join`` only keeps a warp in step, where a GPU does so by nature.

@@ -164,15 +164,24 @@ def _unit(size: Value, accesses: list[Access], preferred: int) -> Type:
     return INTEGERS[8 * (1 if known is None else min(unit, known & -known or unit))]
 
 
+def _part(access: Access, offset: Value, unit: Type) -> Access:
+    return _at(access, unit.size if offset.constant is None else offset.constant)
+
+
 def fill(
     build: Builder, pointer: Value, access: Access, byte: Value, size: Value, preferred: int
 ) -> None:
     unit = _unit(size, [access], preferred)
     pattern = build.binary("mul", build.resize(byte, unit), unit.all_ones // 0xFF)
-    access = attrs.evolve(access, align=unit.size)
 
     def write(offset: Value) -> None:
-        build.emit("store", Type.VOID, build.offset(pointer, offset), pattern, attr=access)
+        build.emit(
+            "store",
+            Type.VOID,
+            build.offset(pointer, offset),
+            pattern,
+            attr=_part(access, offset, unit),
+        )
 
     _repeat(build, size, unit.size, write)
 
@@ -188,7 +197,7 @@ def copy(
     """Copy to the first of two pointers from the second."""
     unit = _unit(size, accesses, preferred)
     destination, source = pointers
-    writing, reading = (attrs.evolve(access, align=unit.size) for access in accesses)
+    writing, reading = accesses
     backwards = const(Type.BOOL, 0)
     if may_overlap:
         backwards = build.binary(
@@ -198,7 +207,15 @@ def copy(
 
     def move(offset: Value) -> None:
         offset = build.select(backwards, build.binary("sub", last, offset), offset)
-        value = build.emit("load", unit, build.offset(source, offset), attr=reading)
-        build.emit("store", Type.VOID, build.offset(destination, offset), value, attr=writing)
+        value = build.emit(
+            "load", unit, build.offset(source, offset), attr=_part(reading, offset, unit)
+        )
+        build.emit(
+            "store",
+            Type.VOID,
+            build.offset(destination, offset),
+            value,
+            attr=_part(writing, offset, unit),
+        )
 
     _repeat(build, size, unit.size, move)

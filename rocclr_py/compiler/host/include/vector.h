@@ -80,7 +80,7 @@ RC_INLINE vu32 rc_read_lanes(const u32 *warp, vu32 lanes) {
                      : result;
     return result;
 #else
-    return rc_load_indexed_vu32((ptr)warp, (vi32)(lanes % WARP_SIZE), ALL);
+    return rc_gather_u32((ptr)warp, (vi32)(lanes % WARP_SIZE), ALL);
 #endif
 }
 

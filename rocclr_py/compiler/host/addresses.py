@@ -1,0 +1,66 @@
+"""Rewrites the addresses that differ freely between lanes as one base and 32-bit indices."""
+
+from __future__ import annotations
+
+from rocclr_py.compiler.lanes.divergence import Divergence
+from rocclr_py.compiler.portable.builder import Builder, rewrite
+from rocclr_py.compiler.portable.form import Function, Space, Type, Value, const
+
+
+def accessed_type(access: Value) -> Type:
+    """What a load or store moves."""
+    return access.args[1].type if access.op == "store" else access.type
+
+
+def index_addresses(function: Function, shapes: Divergence) -> None:
+    """Put an ``element`` of (base, index) before each such access, as its address.
+
+    An index is half as wide as a pointer, so a gather needs half the registers and instructions.
+    """
+
+    def replace(build: Builder, value: Value) -> None:
+        if value.op not in ("load", "store") or shapes[value.args[0]].stride is not None:
+            return
+        base, fixed, moving = value.args[0], [], []
+        while base.op == "ptradd" and not shapes[base].is_uniform:
+            base, offset = base.args
+            (fixed if shapes[offset].is_uniform else moving).append(offset)
+        size = accessed_type(value).size
+        if not shapes[base].is_uniform or value.attr.align < size:
+            return
+        if any(_zeros(offset) < size.bit_length() - 1 for offset in moving):
+            return
+        if value.attr.space in (Space.SHARED, Space.LOCAL):
+            total = const(Type.I32, 0)
+            for offset in moving:
+                total = build.binary("add", total, build.resize(offset, Type.I32))
+            index: Value | None = build.binary("ashr", total, size.bit_length() - 1)
+        else:
+            index = _narrow_index(build, moving[0], size) if len(moving) == 1 else None
+        if index:
+            for offset in fixed:
+                base = build.offset(base, offset)
+            value.args[0] = build.emit("element", Type.PTR, base, index, attr=size)
+
+    rewrite(function, replace)
+
+
+def _zeros(offset: Value) -> int:
+    """How many low bits of an offset are sure to be zero."""
+    number = offset.args[-1].constant if offset.args else None
+    if number and offset.op in ("mul", "shl"):
+        own = number if offset.op == "shl" else (number & -number).bit_length() - 1
+        return own + _zeros(offset.args[0])
+    return 0
+
+
+def _narrow_index(build: Builder, offset: Value, size: int) -> Value | None:
+    """The signed 32-bit index that an offset is sure to equal, in units of ``size``."""
+    if size > 1:
+        if offset.op != "mul" or offset.args[1].constant != size:
+            return None
+        offset = offset.args[0]
+    widest = {"sext": 32, "zext": 16}.get(offset.op, 0)
+    if widest and offset.args[0].type.bits <= widest:
+        return build.resize(offset.args[0], Type.I32, signed=offset.op == "sext")
+    return None
