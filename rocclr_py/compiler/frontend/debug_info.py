@@ -99,6 +99,8 @@ class DebugInfo:
         if tag in _POINTERS:
             pointee = self._pointee(node.get("baseType")) if follow_pointers else None
             return ValueType(spelling, "pointer", size, pointee)
+        if spelling == "decltype(nullptr)":
+            return ValueType(spelling, "pointer", 8)
         if tag == "DW_TAG_enumeration_type":
             base = self.value_type(node.get("baseType"))
             return ValueType(spelling, "int" if base is _VOID else base.kind, size)

@@ -49,7 +49,7 @@ def _alignment(lowered: str, type: ValueType) -> int:
     if struct := re.search(r"byref\(.*\) align (\d+)", lowered):
         return int(struct[1])
     # A vector is aligned to its whole size, but no scalar to more than 8, not even __int128.
-    return type.size if lowered.startswith("<") else min(type.size, 8)
+    return type.size if lowered.startswith("<") else min(type.size, 8) or 1
 
 
 def _with_attributes(signature: Signature, annotations: list[str]) -> Signature:

@@ -200,6 +200,9 @@ def _read(path: str) -> str:
 
 
 def _clean(text: str) -> str:
+    if not text.isascii():
+        # No file can hold these. The surrogates that are left stand for bytes.
+        text = re.sub("[\ud800-\udc7f\udd00-\udfff]", "\ufffd", text)
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 

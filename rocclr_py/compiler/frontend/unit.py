@@ -31,9 +31,6 @@ _FUNCTION = re.compile(
     re.MULTILINE,
 )
 _ATTRIBUTE_GROUP = re.compile(r"^attributes #(\d+) = \{ (.*) \}$", re.MULTILINE)
-# clang adds this to static kernels so that units can be linked. `Unit.rename` does that job, only
-# where names clash, so that symbols stay those of an ordinary build.
-_STATIC_SUFFIX = re.compile(r"\.intern\.[0-9a-f]+\b")
 
 
 @attrs.frozen
@@ -67,14 +64,14 @@ class Unit:
 
     def __init__(self, ir: str, name_expressions: Sequence[str]) -> None:
         self._name_expressions = name_expressions
+        # clang adds a suffix to static kernels so that units can be linked. `rename` does that job,
+        # only where names clash, so that symbols stay those of an ordinary build.
+        suffix = ".intern." + re.findall(r"(?m)^@__hip_cuid_(\w+)", ir)[0]
+        static = {name for name in re.findall(_NAME, ir) if suffix in name}
         #: The symbols that other units cannot see.
-        self.local = {
-            name_of(_STATIC_SUFFIX.sub("", name))
-            for name in set(re.findall(_NAME, ir))
-            if _STATIC_SUFFIX.search(name)
-        }
+        self.local = {name_of(name.replace(suffix, "")) for name in static}
         self.debug = DebugInfo(ir)
-        self._read(_STATIC_SUFFIX.sub("", ir))
+        self._read(ir.replace(suffix, ""))
 
     def _read(self, ir: str) -> None:
         self._ir = ir
