@@ -10,8 +10,7 @@ import functools
 import inspect
 import warnings
 from collections.abc import Mapping, Sequence
-from importlib import metadata
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import attrs
 import pluggy
@@ -20,6 +19,9 @@ from rocclr_py import config, core
 from rocclr_py.backend import INTERFACE_VERSION, Backend, BackendUnavailable, hooks
 from rocclr_py.config import Config, Setting
 from rocclr_py.errors import ConfigError, HipError
+
+if TYPE_CHECKING:
+    from importlib.metadata import EntryPoint
 
 GROUP = "rocclr_py"
 AUTO = "auto"
@@ -46,7 +48,7 @@ class Loaded:
 class Plugin:
     """One entry point."""
 
-    def __init__(self, entry: metadata.EntryPoint) -> None:
+    def __init__(self, entry: EntryPoint) -> None:
         self.name = config.normalise(entry.name)
         self.entry = entry
         self.duplicate_of: Plugin | None = None
@@ -132,6 +134,8 @@ def unavailable(name: str) -> str:
 @functools.cache
 def plugins() -> Sequence[Plugin]:
     """All entry points, not yet imported. Of two with one name, ours wins, or else the first."""
+    from importlib import metadata
+
     found = [Plugin(entry) for entry in metadata.entry_points(group=GROUP)]
     rivals: dict[str, list[Plugin]] = {}
     for plugin in found:
@@ -215,9 +219,9 @@ def observers(settings: Config) -> list[Any]:
 
 def _open_best(arguments: Mapping[str, object], settings: Config) -> tuple[Choice, Backend]:
     ranked = sorted(
-        (backend.auto_rank, name)
+        (kind.auto_rank, name)
         for name, plugin in _by_name().items()
-        if (backend := plugin.loaded.backend) and backend.auto_rank is not None
+        if (kind := plugin.loaded.backend) and kind.auto_rank is not None
     )
     failure: HipError = BackendUnavailable("no backend works here; `rocclr info` says why")
     for rank, name in ranked:

@@ -39,7 +39,8 @@ class Pool:
             if type(getattr(usual._choice.options, "devices", None)) is not int:
                 pytest.skip(f"unsupported: {devices} devices")
             key, options = (setup, devices), options | {"devices": devices}
-        runtime = (not fresh and self._idle.pop(key, None)) or Runtime(usual.backend, **options)
+        idle = None if fresh else self._idle.pop(key, None)
+        runtime = idle or Runtime(usual.backend, **options)
         try:
             if len(runtime.devices) < devices:
                 pytest.skip(f"unsupported: {devices} devices")

@@ -10,7 +10,7 @@ import ctypes
 import enum
 import functools
 import struct
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -45,7 +45,7 @@ class _Slot:
         return OverflowError(f"{self._label} cannot hold {shown}")
 
 
-class _Value(_Slot):
+class ValueSlot(_Slot):
     """A parameter that is passed by value."""
 
     def __init__(self, kernel: str, place: int, parameter: Parameter) -> None:
@@ -69,8 +69,13 @@ class _Value(_Slot):
         self._layout = struct.Struct(f"<{self.format}")
 
     def convert(self, value: Any) -> Any:
+        """The value as `format` takes it."""
+        return self._layout.unpack(self.encode(value))[0]
+
+    def encode(self, value: Any) -> bytes:
+        """The parameter's bytes. Raises TypeError or OverflowError, with its name."""
         try:
-            return self._layout.unpack(self._encode(value))[0]
+            return self._encode(value)
         except (OverflowError, struct.error):
             raise self.overflow(value) from None
 
@@ -216,7 +221,7 @@ class Packer:
     def __init__(self, signature: Signature) -> None:
         self._signature = signature
         self._slots = [
-            (_Pointer if parameter.type.kind == "pointer" else _Value)(
+            (_Pointer if parameter.type.kind == "pointer" else ValueSlot)(
                 signature.name, place, parameter
             )
             for place, parameter in enumerate(signature.parameters)
@@ -238,6 +243,14 @@ class Packer:
         names = "".join(f", a{i}" for i in range(len(values)))
         self.pack = eval(f"lambda queue, device, loans{names}: pack({', '.join(values)})", scope)
 
+    def in_order(self, leading: tuple[Any, ...], named: Mapping[str, Any]) -> tuple[Any, ...]:
+        """Put arguments that were given by name after the others."""
+        rest = [parameter.name for parameter in self._signature.parameters[len(leading) :]]
+        if wrong := [name for name in (*named, *rest) if (name in named) != (name in rest)]:
+            complaint = "got an unknown or repeated" if wrong[0] in named else "lacks the"
+            raise TypeError(f"{declaration(self._signature)} {complaint} argument '{wrong[0]}'")
+        return (*leading, *(named[name] for name in rest))
+
     def explain(self, arguments: Sequence[object]) -> None:
         """Raise for a wrong count, or for a number that `struct` refused without a name."""
         parameters = self._signature.parameters
@@ -249,7 +262,7 @@ class Packer:
                 f"argument{'s' * (len(parameters) != 1)}, not {len(arguments)}{lack}"
             ) from None
         for slot, value in zip(self._slots, arguments, strict=True):
-            if isinstance(slot, _Value) and type(value) in slot.direct:
+            if isinstance(slot, ValueSlot) and type(value) in slot.direct:
                 slot.convert(value)
 
 

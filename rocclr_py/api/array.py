@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Protocol, SupportsIndex
 import numpy as np
 
 from rocclr_py import core
-from rocclr_py.api import dlpack
+from rocclr_py.api import dlpack, foreign
 from rocclr_py.api.stream import Stream, queue_for
 from rocclr_py.core import allocation, copies, fills
 from rocclr_py.errors import HipError
@@ -363,8 +363,7 @@ def host_array(source: Any, dtype: np.dtype[Any] | None) -> NDArray[Any]:
     if isinstance(source, list | tuple | range) or type(source) in (bool, int, float, complex):
         host = np.asarray(source, dtype)
     else:
-        only_dlpack = hasattr(source, "__dlpack__") and not hasattr(source, "__array__")
-        host = np.from_dlpack(source) if only_dlpack else np.asarray(source)
+        host = source.numpy() if isinstance(source, DeviceArray) else foreign.on_host(source)
         if dtype is not None and not np.can_cast(host.dtype, dtype, "safe"):
             raise TypeError(
                 f"copying {host.dtype} into {dtype} could lose values; convert it with .astype()"

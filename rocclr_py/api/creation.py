@@ -71,7 +71,7 @@ def from_dlpack(source: Any, *, copy: bool | None = None) -> DeviceArray:
         return source
     if foreign.is_on_gpu(source):
         return _adopt(source, runtime, device)
-    borrowed = foreign.borrow_from_host(source)
+    borrowed = dlpack.borrow(source, None)
     if not borrowed.contiguous or borrowed.read_only:
         obstacle = "it is read-only" if borrowed.read_only else "it is not C-contiguous"
     elif device.info.dlpack_device != dlpack.HOST:

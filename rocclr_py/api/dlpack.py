@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ctypes
 import types
-from collections.abc import Sequence
 from typing import Any
 
 import attrs
@@ -65,10 +64,32 @@ class Borrowed:
     address: int
     shape: tuple[int, ...]
     dtype: np.dtype[Any]
-    contiguous: bool
+    #: In bytes; None for C's order.
+    strides: tuple[int, ...] | None
     read_only: bool
     #: A capsule here is never marked as used, so its own destructor hands the memory back.
     owner: object
+
+    @property
+    def contiguous(self) -> bool:
+        if self.strides is None or 0 in self.shape:
+            return True
+        step = self.dtype.itemsize
+        for length, stride in zip(reversed(self.shape), reversed(self.strides), strict=True):
+            if length != 1 and stride != step:
+                return False
+            step *= length
+        return True
+
+    def on_host(self) -> Any:
+        """The array as NumPy's, if it is in host memory. NumPy's own import lacks bfloat16."""
+        array = over(self.address, self.shape, self.dtype, self)
+        if self.contiguous:
+            return array
+        strided = np.lib.stride_tricks.as_strided(
+            array.view(f"V{array.itemsize}"), None, self.strides
+        )
+        return strided.view(self.dtype)
 
 
 def over(address: int, shape: tuple[int, ...], dtype: np.dtype[Any], owner: object) -> Any:
@@ -111,18 +132,11 @@ def borrow(producer: Any, stream: int | None) -> Borrowed:
         capsule = producer.__dlpack__(stream=stream)
     tensor, flags = _open(capsule)
     shape = tuple(tensor.shape[axis] for axis in range(tensor.ndim))
-    contiguous = not tensor.strides or is_contiguous(shape, tensor.strides[: tensor.ndim], 1)
+    dtype = _dtype(tensor)
+    steps = tensor.strides[: tensor.ndim] if tensor.strides else None
+    strides = None if steps is None else tuple(step * dtype.itemsize for step in steps)
     address = (tensor.data or 0) + tensor.byte_offset
-    return Borrowed(address, shape, _dtype(tensor), contiguous, bool(flags & _READ_ONLY), capsule)
-
-
-def is_contiguous(shape: Sequence[int], strides: Sequence[int], step: int) -> bool:
-    """Say whether the strides are C's, given the stride of one element."""
-    for length, stride in zip(reversed(shape), reversed(strides), strict=True):
-        if length != 1 and stride != step:
-            return 0 in shape
-        step *= length
-    return True
+    return Borrowed(address, shape, dtype, strides, bool(flags & _READ_ONLY), capsule)
 
 
 def _open(capsule: object) -> tuple[_Tensor, int]:

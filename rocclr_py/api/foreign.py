@@ -2,22 +2,34 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from rocclr_py import core
 from rocclr_py.api import dlpack
 
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
 
 def is_on_gpu(source: Any) -> bool:
+    if isinstance(source, np.ndarray):
+        return False
     if hasattr(source, "__dlpack_device__"):
         return source.__dlpack_device__()[0] not in dlpack.HOST_TYPES
     return hasattr(source, "__cuda_array_interface__")
 
 
-def borrow_from_host(source: Any) -> dlpack.Borrowed:
-    return dlpack.borrow(source, None)
+def on_host(source: Any) -> NDArray[Any]:
+    """Any host array as NumPy's."""
+    if isinstance(source, np.ndarray):
+        return np.asarray(source)
+    if is_on_gpu(source):
+        raise TypeError(f"this {type(source).__name__} is on a GPU; wrap it with from_dlpack first")
+    if hasattr(source, "__dlpack__"):
+        source = dlpack.borrow(source, None).on_host()
+    return np.asarray(source)
 
 
 def borrow_from_gpu(source: Any, queue: core.HostQueue) -> dlpack.Borrowed:
@@ -53,6 +65,4 @@ def _read_interface(source: Any) -> dlpack.Borrowed:
         )
     address, read_only = interface["data"]
     shape, dtype = tuple(interface["shape"]), np.dtype(interface["typestr"])
-    strides = interface.get("strides")
-    contiguous = strides is None or dlpack.is_contiguous(shape, strides, dtype.itemsize)
-    return dlpack.Borrowed(address or 0, shape, dtype, contiguous, read_only, source)
+    return dlpack.Borrowed(address or 0, shape, dtype, interface.get("strides"), read_only, source)

@@ -80,7 +80,8 @@ class Kernel:
             grid, block = configuration
             shared_bytes, stream = 0, None
         else:
-            grid, block, shared_bytes, stream = (*configuration, None)[:4]
+            grid, block, shared_bytes = configuration[:3]
+            stream = configuration[3] if len(configuration) == 4 else None
             if type(shared_bytes) is not int or shared_bytes < 0:
                 shared_bytes = _count(shared_bytes, "shared_bytes")
             if stream is not None and type(stream) is not Stream:
@@ -103,7 +104,14 @@ class Kernel:
         return f"<Kernel {declaration(self.signature)}>"
 
     def _launch(
-        self, grid: Dim3, block: Dim3, shared_bytes: int, stream: Stream | None, /, *arguments: Any
+        self,
+        grid: Dim3,
+        block: Dim3,
+        shared_bytes: int,
+        stream: Stream | None,
+        /,
+        *arguments: Any,
+        **named: Any,
     ) -> None:
         if stream is None:
             runtime = current_runtime()
@@ -114,6 +122,8 @@ class Kernel:
         if loaded is None or loaded.device is not device or loaded.generation != device.generation:
             loaded = self._last = self._load(runtime, device)
         function, packer = loaded.function, loaded.packer
+        if named:
+            arguments = packer.in_order(arguments, named)
         loans: list[object] = []
         try:
             packed = packer.pack(queue, device, loans, *arguments)
@@ -147,7 +157,12 @@ class Kernel:
 
 
 def _dim3(size: Any, what: str) -> Dim3:
-    if type(size) is not tuple:
+    if type(size) is tuple:
+        if len(size) == 2 and type(size[0]) is type(size[1]) is int:
+            return (size[0], size[1], 1)
+        if len(size) == 3 and type(size[0]) is type(size[1]) is type(size[2]) is int:
+            return size
+    else:
         if hasattr(size, "z"):
             size = (size.x, size.y, size.z)
         elif not hasattr(size, "__len__") or getattr(size, "ndim", 1) == 0:

@@ -17,8 +17,8 @@ from rocclr_py.compiler.code_object import ValueType
 
 Family = Literal["bool", "integer", "float", "bfloat", "opaque"]
 
-_NUMPY_FAMILIES: dict[str, Family] = {"b": "bool", "f": "float"} | dict.fromkeys("iumM", "integer")
-_CTYPES_FAMILIES: dict[str, Family] = {"?": "bool"} | dict.fromkeys("fdg", "float")
+_NUMPY_FAMILIES: dict[str, Family] = {"b": "bool", "f": "float", "i": "integer", "u": "integer"}
+_CTYPES_FAMILIES: dict[str, Family] = {"?": "bool", "f": "float", "d": "float", "g": "float"}
 _UNTYPED = {"void", "char", "std::byte"}
 #: A struct with a huge array in it is judged by its first scalars and its size.
 _SCALARS_COMPARED = 4096
@@ -119,6 +119,8 @@ def _dtype_scalars(dtype: np.dtype[Any], offset: int) -> Iterator[Scalar]:
     elif dtype.kind == "c":
         half = dtype.itemsize // 2
         yield from (Scalar(offset, "float", half), Scalar(offset + half, "float", half))
+    elif dtype.kind in "mM":
+        yield Scalar(offset, "integer", dtype.itemsize)
     elif dtype.name == "bfloat16":
         yield Scalar(offset, "bfloat", 2)
     elif dtype.itemsize == 1 and dtype.kind != "b":

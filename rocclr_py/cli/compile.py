@@ -134,7 +134,8 @@ def _show(program: Program, what: str, blocks: list[Dim3]) -> None:
     from rocclr_py.api.arguments import declaration
     from rocclr_py.compiler.host import generate_c
 
+    shapes: list[Dim3 | None] = [*blocks] or [None]
     for symbol, signature in code.kernels.items():
-        for block in blocks or [None]:
+        for block in shapes:
             click.echo(f"// {declaration(signature)}")
             click.echo(generate_c(code, symbol, block))

@@ -65,8 +65,9 @@ def command(
             runs += [Results.from_json(run) for run in json.loads(Path(path).read_bytes())]
         except (KeyError, TypeError, ValueError):
             raise click.ClickException(f"{path} is not a file that --save wrote") from None
-    for backend in backends or ([] if saved else [None]):
-        runs.append(_run(backend, jobs, timeout, pytest_arguments))
+    runs += [_run(backend, jobs, timeout, pytest_arguments) for backend in backends]
+    if not runs:
+        runs.append(_run(None, jobs, timeout, pytest_arguments))
     if save:
         Path(save).write_text(json.dumps([run.to_json() for run in runs], indent=1) + "\n")
     click.echo(feature_table(runs) if markdown else "\n\n".join(map(_summary, runs)))

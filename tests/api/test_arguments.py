@@ -197,6 +197,16 @@ def test_a_wrong_count_runs_nothing(rest, message):
     assert out.numpy()[0] == 0
 
 
+def test_arguments_may_be_named():
+    out, launch = rc.zeros(1, np.int32), program().kernel("three")[1, 1]
+    launch(out, bias=None, n=9)
+    assert out.numpy()[0] == 9
+    with pytest.raises(TypeError, match="repeated argument 'o'"):
+        launch(out, 1, None, o=out)
+    with pytest.raises(TypeError, match="lacks the argument 'n'"):
+        launch(out, bias=None)
+
+
 def test_an_array_of_another_runtime_is_refused():
     with rc.Runtime("cpu") as other:
         array = rc.zeros(1, np.int32)

@@ -146,6 +146,17 @@ def test_an_import_copies_what_it_cannot_share():
         rc.from_dlpack(MATRIX.T, copy=False)
 
 
+def test_a_library_that_has_only_old_dlpack_is_copied_in_any_layout():
+    class Old:
+        def __dlpack_device__(self):
+            return dlpack.HOST
+
+        def __dlpack__(self, stream=None):
+            return MATRIX[::-1, 1::2].__dlpack__()
+
+    np.testing.assert_array_equal(rc.to_device(Old()), MATRIX[::-1, 1::2])
+
+
 def test_a_gpu_array_is_refused_on_the_cpu():
     class OnGpu:
         def __dlpack_device__(self):
