@@ -7,6 +7,7 @@ import functools
 import importlib.util
 import os
 import re
+import resource
 import shutil
 import subprocess
 import tempfile
@@ -18,8 +19,9 @@ from rocclr_py.compiler import cache
 from rocclr_py.errors import CompileError, HipError
 from rocclr_py.status import hipError_t
 
-#: The longest that one run of clang or lld may take.
+#: The most that one run of clang or lld may take.
 MAX_COMPILE_SECONDS = 120.0
+MAX_COMPILE_BYTES = 4 << 30
 
 # These would add include folders or options that no cache key knows of.
 _IGNORED_VARIABLES = re.compile(r"CPATH|\w+_INCLUDE_PATH|CCC_\w+|HIPCC_\w+|SOURCE_DATE_EPOCH")
@@ -113,30 +115,42 @@ def build_directory() -> Iterator[Path]:
 
 
 def run(command: Sequence[str], folder: Path) -> subprocess.CompletedProcess[str]:
-    """Run a tool in a folder, within the time limit. The caller checks the exit status."""
+    """Run a tool in a folder, within the limits. The caller checks the exit status."""
     environment = {k: v for k, v in os.environ.items() if not _IGNORED_VARIABLES.fullmatch(k)}
     try:
-        result = subprocess.run(
+        process = subprocess.Popen(
             command,
             cwd=folder,
             env=environment,
             stdin=subprocess.DEVNULL,
-            capture_output=True,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
             encoding="utf-8",
             errors="replace",
-            timeout=MAX_COMPILE_SECONDS,
         )
-    except subprocess.TimeoutExpired:
-        raise CompileError(
-            f"compiling took longer than the limit of {MAX_COMPILE_SECONDS:g} s"
-        ) from None
     except OSError as error:
         raise _broken(f"cannot start {command[0]}: {error}") from error
-    if result.returncode < 0:
+    with process:
+        try:
+            # This fails if the tool has finished already, or has a lower limit.
+            with contextlib.suppress(OSError):
+                resource.prlimit(process.pid, resource.RLIMIT_DATA, (MAX_COMPILE_BYTES,) * 2)
+            output, log = process.communicate(timeout=MAX_COMPILE_SECONDS)
+        except subprocess.TimeoutExpired:
+            raise CompileError(
+                f"compiling took longer than the limit of {MAX_COMPILE_SECONDS:g} s"
+            ) from None
+        finally:
+            process.kill()
+    if process.returncode and re.search(r"(?m)^LLVM ERROR: out of memory|std::bad_alloc$", log):
         raise CompileError(
-            f"the compiler was stopped by signal {-result.returncode}\n{result.stderr}".strip()
+            f"compiling needs more memory than the limit of {MAX_COMPILE_BYTES >> 20} MiB"
         )
-    return result
+    if process.returncode < 0:
+        raise CompileError(
+            f"the compiler was stopped by signal {-process.returncode}\n{log}".strip()
+        )
+    return subprocess.CompletedProcess(command, process.returncode, output, log)
 
 
 def compile_shared_library(

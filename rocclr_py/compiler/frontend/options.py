@@ -16,7 +16,7 @@ import attrs
 from rocclr_py.config import nearest
 from rocclr_py.errors import CompileError
 
-#: Options whose value may be joined on, follow ``=``, or be the next item; by canonical form.
+#: The options that take a value, by canonical form.
 _SPELLINGS = {
     "-D": ("-D", "--define-macro"),
     "-U": ("-U", "--undefine-macro"),
@@ -35,7 +35,7 @@ _SPELLINGS = {
 }
 _CANONICAL = {name: form for form, names in _SPELLINGS.items() for name in names}
 _WITH_VALUE = re.compile(
-    "({})(?:=|\\s*)(.*)".format("|".join(sorted(_CANONICAL, key=len, reverse=True))), re.DOTALL
+    rf"({'|'.join(_CANONICAL)})(?:=|\s+|$)(.*)|(-[DUI]|-i(?:system|quote|dirafter|nclude))(.+)"
 )
 _SYNONYMS = {
     **dict.fromkeys(("--use_fast_math", "-use_fast_math", "--use-fast-math"), "-ffast-math"),
@@ -51,6 +51,7 @@ _FOR_CLANG = re.compile(
     r"""-w | -W[\w=+\#-]* | -pedantic(-errors)? | --gpu-max-threads-per-block=\d+
     | -ffp-contract=(on|off|fast|fast-honor-pragmas)
     | -f(template-depth|constexpr-(depth|steps)|bracket-depth|error-limit)=\d+
+    | -ffp-model=(precise|fast)
     | -f(template|macro|constexpr)-backtrace-limit=\d+
     | -f(no-)?( fast-math | finite-math-only | unsafe-math-optimizations | associative-math
         | reciprocal-math | signed-zeros | honor-(nans|infinities) | approx-func | strict-aliasing
@@ -72,6 +73,9 @@ _FOR_AMD = re.compile(
 _IGNORED = re.compile(
     r"""-c | -v | -G | --genco | -pipe | -m64 | -pthread | -nogpu(inc|lib) | -emit-llvm
     | --(offload|cuda)-device-only | -f(no-)?(PIC|pic|exceptions|rtti|declspec|color-diagnostics)
+    | -x(hip|cu) | -[lL].+ | -shared | -m(arch|tune)=[\w-]+ | -(stdlib|parallel-jobs)=[\w+]+
+    | -f(visibility|gpu-default-stream)=[\w-]+ | --(no-)?offload-(compress|new-driver) | -hip-pch
+    | -fno-(builtin|stack-protector|gpu-sanitize) | -fhip-new-launch-api | -Qunused-arguments
     | -fno-gpu-rdc | -f(no-)?omit-frame-pointer | -fdiagnostics-color(=\w+)?
     | --?(lineinfo|generate-line-info|device-debug|restrict|extra-device-vectorization)
     | --?expt-(relaxed-constexpr|extended-lambda) | --?extended-lambda
@@ -145,10 +149,10 @@ def parse_options(options: Iterable[str]) -> Options:
         elif _IGNORED.fullmatch(option):
             continue
         elif valued := _WITH_VALUE.fullmatch(option):
-            value = valued[2] or next(items, "")
+            value = valued[2] or valued[4] or next(items, "")
             if not value:
                 raise OptionError(f"the option {option} needs a value")
-            _apply(parsed, _CANONICAL[valued[1]], value)
+            _apply(parsed, _CANONICAL[valued[1] or valued[3]], value)
         else:
             near = nearest(option, _SUGGESTED, cutoff=0.75)
             advice = f"; did you mean {near}?" if near else ""

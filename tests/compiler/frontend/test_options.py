@@ -18,7 +18,7 @@ from rocclr_py.compiler.frontend import OptionError, parse_options
         (["--gpu-architecture=gfx90a:xnack-"], ["--offload-arch=gfx90a:xnack-"]),
         (["--use_fast_math"], ["-ffast-math"]),
         (["-O3 -DX -Wall"], ["-O3", "-DX", "-Wall"]),
-        (["-x", "hip", "-fPIC", "-lineinfo", "--maxrregcount=32", ""], []),
+        (["-x", "hip", "-fPIC", "-stdlib=libc++", "-lineinfo", "--maxrregcount=32", ""], []),
         (["-mllvm", "-amdgpu-early-inline-all=true"], ["-mllvm=-amdgpu-early-inline-all=true"]),
     ],
 )
@@ -43,6 +43,7 @@ def test_a_relative_folder_starts_at_the_working_folder():
         ("-std=c99", "expected c\\+\\+11"),
         ("-fplugin=x.so", "unknown"),
         ("-Wp,-MD,file", "unknown"),
+        ("-archive", "unknown"),
         ("-Xclang", "unknown"),
         ("other.hip", "unknown"),
     ],

@@ -3,6 +3,7 @@ import subprocess
 
 import pytest
 
+from rocclr_py.compiler import toolchain
 from rocclr_py.compiler.code_object import Source, Target
 from rocclr_py.compiler.frontend import describe_sources, source_from_file
 from rocclr_py.errors import CompileError
@@ -158,3 +159,9 @@ def test_bad_header_names(name):
 def test_a_huge_source_is_refused_before_clang_runs(monkeypatch):
     monkeypatch.delattr(subprocess, "Popen")
     assert "limit of 16 MiB" in error_of(Source(" " * (9 << 20), headers={"a.h": " " * (9 << 20)}))
+
+
+def test_a_source_that_expands_without_end_meets_the_memory_limit(monkeypatch):
+    monkeypatch.setattr(toolchain, "MAX_COMPILE_BYTES", 200 << 20)
+    text = "#define TEN(x) x x x x x x x x x x\n" + "TEN(" * 10 + ";" + ")" * 10
+    assert "more memory than the limit of 200 MiB" in error_of(Source(text))
