@@ -38,6 +38,13 @@ class CpuBackend(Backend):
     reopens_after_fork = True
     Options = CpuOptions  # type: ignore[assignment]
 
+    def __new__(cls, options: CpuOptions) -> CpuBackend:
+        if not options.sanitize:
+            return super().__new__(cls)
+        from rocclr_py_cpu.sanitizer.backend import CheckedBackend
+
+        return super().__new__(CheckedBackend)
+
     def __init__(self, options: CpuOptions) -> None:
         self._settings = QueueSettings.from_environment()
         self._dialect = cast(Dialect, options.dialect)
@@ -45,7 +52,7 @@ class CpuBackend(Backend):
         self._threads = options.threads or cores
         self._infos = [_describe(i, options, self._threads) for i in range(options.devices)]
         self._heap = Heap()
-        self._devices = [Device() for _ in self._infos]
+        self._devices = [self._new_device(index) for index in range(options.devices)]
         self._pool = WorkerPool(self._threads, cores)
         self._lock = threading.Lock()
         self._free_bytes = [info.total_memory for info in self._infos]
@@ -58,12 +65,12 @@ class CpuBackend(Backend):
         if kind is not MemoryKind.DEVICE:
             if size > host_memory():
                 raise _out_of_memory(f"the host has {host_memory()} bytes", size)
-            return self._heap.allocate(size)
+            return self._take_memory(device, size, kind)
         with self._lock:
             if size > (free := self._free_bytes[device]):
                 total = self._infos[device].total_memory
                 raise _out_of_memory(f"the device has {free} of its {total} bytes free", size)
-            address = self._heap.allocate(size)
+            address = self._take_memory(device, size, kind)
             self._free_bytes[device] -= size
             self._charged[address] = size
         return address
@@ -71,13 +78,19 @@ class CpuBackend(Backend):
     def free(self, device: int, address: int, kind: MemoryKind) -> None:
         with self._lock:
             self._free_bytes[device] += self._charged.pop(address, 0)
+        self._return_memory(address, kind)
+
+    def _take_memory(self, device: int, size: int, kind: MemoryKind) -> int:
+        return self._heap.allocate(size)
+
+    def _return_memory(self, address: int, kind: MemoryKind) -> None:
         self._heap.free(address)
 
     def discard(self, device: int, address: int, size: int) -> bool:
         return self._heap.discard(address, size)
 
     def load(self, device: int, code: CodeObject) -> Module:
-        return CpuModule(code, self._heap, self._dialect, self._threads)
+        return CpuModule(code, code.data, self._heap, self._dialect, self._threads)
 
     def create_queue(self, device: int, priority: int) -> CpuQueue:
         return CpuQueue(self._pool, self._devices[device], priority, self._settings)
@@ -107,7 +120,10 @@ class CpuBackend(Backend):
 
     def reset(self, device: int) -> None:
         # Old fences keep the old device, and so their reason for failing.
-        self._devices[device] = Device()
+        self._devices[device] = self._new_device(device)
+
+    def _new_device(self, index: int) -> Device:
+        return Device()
 
     def close(self) -> None:
         for device in self._devices:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from rocclr_py.backend import HipError, KernelFault, Queue, hipError_t
 from rocclr_py_cpu import native
@@ -41,20 +41,19 @@ class Device:
     def __init__(self) -> None:
         self._ffi, self._lib, _ = native.device()
         self.handle = self._ffi.new("struct rc_device *")
-        #: Set by the sanitizer, to describe what it found.
-        self.describe_findings: Callable[[], KernelFault] | None = None
 
     def abort(self) -> None:
         self._lib.rc_device_abort(self.handle)
 
     def fault(self) -> KernelFault:
         """The error for work that failed."""
-        lib, record = self._lib, self.handle
         # Another queue's fence can fail while the worker that faulted is still writing.
-        while not record.fault:
+        while not self.handle.fault:
             time.sleep(0.001)
-        if record.fault == lib.RC_FAULT_CHECK and self.describe_findings:
-            return self.describe_findings()
+        return self._describe()
+
+    def _describe(self) -> KernelFault:
+        lib, record = self._lib, self.handle
         if record.fault == lib.RC_FAULT_ABORTED:
             return KernelFault(
                 hipError_t.hipErrorLaunchFailure, "the work was stopped by a reset or close"

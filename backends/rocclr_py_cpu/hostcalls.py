@@ -2,22 +2,17 @@
 
 from __future__ import annotations
 
-import contextlib
-import struct
-import sys
 import threading
-from collections.abc import Iterator
 from typing import Any
 
-from rocclr_py.backend.host import format_printf
+from rocclr_py.backend.host import format_records, write_output
 from rocclr_py_cpu import native
 
-_TWO_WORDS = struct.Struct("QQ")
 _LONGEST_HELD_LINE = 2**16
 
 
 class HostcallBuffer:
-    """Where one queue's kernels leave their output. hostcall.c describes the records."""
+    """Where one queue's kernels leave their output."""
 
     def __init__(self) -> None:
         self._ffi, self._lib, _ = native.device()
@@ -30,25 +25,10 @@ class HostcallBuffer:
 
     def take(self) -> str:
         size = self._lib.rc_hostcalls_take(self.handle, self._records)
-        return "".join(_format_records(self._ffi.unpack(self._records[0], size)))
+        return "".join(format_records(self._ffi.unpack(self._records[0], size)))
 
     def close(self) -> None:
         self._lib.rc_hostcalls_destroy(self.handle)
-
-
-def _format_records(data: bytes) -> Iterator[str]:
-    offset = 0
-    while offset < len(data):
-        word_count, string_count = _TWO_WORDS.unpack_from(data, offset)
-        words = struct.unpack_from(f"{word_count}Q", data, offset + 16)
-        offset += 16 + 8 * word_count
-        strings = {}
-        for _ in range(string_count):
-            address, length = _TWO_WORDS.unpack_from(data, offset)
-            strings[address] = data[offset + 16 : offset + 16 + length]
-            offset += 16 + (length // 8 + 1) * 8
-        format = next(iter(strings.values()), b"(printf with a bad format pointer)\n")
-        yield format_printf(format, words, strings.get)
 
 
 class Listener:
@@ -97,18 +77,10 @@ class Listener:
                     end = text.rfind("\n") + 1
                 buffer.unfinished = text[end:]
                 if end:
-                    _write(text[:end])
+                    write_output(text[:end])
 
     def _listen(self) -> None:
         doorbell = 0
         while self.thread is threading.current_thread():
             self.flush(whole_lines_only=True)
             doorbell = self._lib.rc_doorbell_wait(self._pool, doorbell)
-
-
-def _write(text: str) -> None:
-    # As in C, output to a closed or missing stream is lost. Kernels must not stall on it.
-    with contextlib.suppress(Exception):
-        encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
-        sys.stdout.write(text.encode(encoding, "replace").decode(encoding))
-        sys.stdout.flush()

@@ -4,44 +4,58 @@ from __future__ import annotations
 
 import math
 import threading
+from pathlib import Path
 from typing import Any
 
-from rocclr_py.backend import CodeObject, Dim3, ExecutionPath, Kernel, Module, Signature
+from rocclr_py.backend import CodeObject, DataImage, Dim3, ExecutionPath, Kernel, Module, Signature
 from rocclr_py.backend.host import Dialect, build_kernel, write_image
 from rocclr_py_cpu import native
-from rocclr_py_cpu.memory import Heap
+from rocclr_py_cpu.memory import Heap, round_up
 
 #: Each block shape costs a build. Further ones share the build that serves any shape.
 _SPECIALISED_SHAPES = 4
 #: A cooperative launch takes a thread for each block, so only threads limit its size.
 _RESIDENT_BLOCKS = 512
+#: Lanes past the end of a block have scratch memory too.
+_WIDEST_VECTOR = 32
 
 
 class CpuModule(Module):
     """A code object with its data in device memory."""
 
-    def __init__(self, code: CodeObject, heap: Heap, dialect: Dialect, compute_units: int) -> None:
+    def __init__(
+        self, code: CodeObject, image: DataImage, heap: Heap, dialect: Dialect, compute_units: int
+    ) -> None:
         self.code = code
         self.dialect = dialect
         self.compute_units = compute_units
-        self.libraries: list[native.Library] = []
+        self._libraries: list[native.Library] = []
         self._heap = heap
         self._kernels: dict[str, CpuKernel] = {}
-        self.data = heap.allocate_zeroed(code.data.size) if code.data.size else 0
+        self.data = heap.allocate_zeroed(image.size) if image.size else 0
         ffi = native.device().ffi
-        write_image(code.data, self.data, ffi.buffer(ffi.cast("char *", self.data), code.data.size))
+        write_image(image, self.data, ffi.buffer(ffi.cast("char *", self.data), image.size))
 
     def kernel(self, symbol: str) -> Kernel:
         # The module keeps its kernels, since queued packets point into them.
-        return self._kernels.setdefault(symbol, CpuKernel(self.code.kernels[symbol], self))
+        return self._kernels.setdefault(symbol, self._new_kernel(self.code.kernels[symbol]))
+
+    def _new_kernel(self, signature: Signature) -> CpuKernel:
+        return CpuKernel(signature, self)
 
     def variable(self, symbol: str) -> int:
         return self.data + self.code.variables[symbol].offset
 
+    def open_kernel(self, path: Path) -> Any:
+        """The entry point of a kernel's library, which stays loaded as long as the module."""
+        library = native.Library(path)
+        self._libraries.append(library)
+        return library.find("rc_kernel")
+
     def unload(self) -> None:
         self._kernels.clear()
-        while self.libraries:
-            self.libraries.pop().close()
+        while self._libraries:
+            self._libraries.pop().close()
         if self.data:
             self._heap.free(self.data)
 
@@ -78,15 +92,15 @@ class CpuKernel(Kernel):
         module, signature = self._module, self.signature
         shape = block if len(self.handles) < _SPECIALISED_SHAPES else None
         built = build_kernel(module.code, signature.symbol, shape, module.dialect)
-        library = native.Library(built.library)
-        module.libraries.append(library)
-        program = native.Program(
-            library.find("rc_kernel"),
-            f"kernel {signature.name}",
-            signature.argument_bytes,
-            block,
-            module.data,
-            # Vector code gives a partly filled last group of lanes its whole share.
-            built.scratch_bytes_per_thread * (math.prod(block) + 64),
-        )
+        function, scratch = module.open_kernel(built.library), built.scratch_bytes_per_thread
+        program = self._program(function, signature.argument_bytes, block, scratch)
         return program, ExecutionPath(built.dialect, built.reason)
+
+    def _program(
+        self, function: Any, argument_bytes: int, block: Dim3, scratch_bytes_per_thread: int
+    ) -> native.Program:
+        name = f"kernel {self.signature.name}"
+        scratch_bytes = scratch_bytes_per_thread * round_up(math.prod(block), _WIDEST_VECTOR)
+        return native.Program(
+            function, name, argument_bytes, block, self._module.data, scratch_bytes
+        )

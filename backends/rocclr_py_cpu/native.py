@@ -12,6 +12,7 @@ import _cffi_backend
 from rocclr_py.backend import HipError, hipError_t
 from rocclr_py.backend.host import KERNEL_ABI, cache, toolchain
 
+ARGUMENT_ALIGNMENT = 64
 _DEVICE = Path(__file__).parent / "device"
 
 
@@ -25,13 +26,14 @@ class Native(NamedTuple):
 
 @functools.cache
 def device() -> Native:
+    # Every first run waits for this build, and more optimisation would not make it faster.
     return load(_DEVICE / "device.c", "-O1")
 
 
-def load(unit: Path, *flags: str) -> Native:
+def load(unit: Path, optimisation: str, *include_folders: Path) -> Native:
     """Load a C file that includes its neighbours, and whose interface is api.h beside it."""
-    folders = [unit.parent, _DEVICE, KERNEL_ABI.parent]
-    flags = ("-std=gnu11", *flags, *(f"-I{folder}" for folder in folders))
+    folders = [unit.parent, _DEVICE, KERNEL_ABI.parent, *include_folders]
+    flags = ("-std=gnu11", optimisation, *(f"-I{folder}" for folder in folders))
     path = toolchain.shared_library([unit], flags, libc_headers=True, headers=folders)
     declarations = unit.with_name("api.h").read_text(encoding="utf-8")
     # Parsing C in Python takes longer than all the rest of a start from a warm cache.
@@ -89,6 +91,13 @@ class Program:
             "struct rc_program *",
             (function, self._name, data, scratch_bytes, block, argument_bytes),
         )
+
+
+def aligned_buffer(size: int) -> tuple[Any, Any]:
+    """Memory for kernel arguments: the object that owns it, and its aligned start."""
+    ffi = device().ffi
+    owner = ffi.new("char[]", size + ARGUMENT_ALIGNMENT)
+    return owner, owner + -int(ffi.cast("uintptr_t", owner)) % ARGUMENT_ALIGNMENT
 
 
 def out_of_memory(what: str) -> HipError:

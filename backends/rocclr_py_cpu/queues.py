@@ -24,13 +24,13 @@ from rocclr_py_cpu import blits, native
 from rocclr_py_cpu.device import Device, WorkerPool
 from rocclr_py_cpu.hostcalls import HostcallBuffer
 from rocclr_py_cpu.memory import round_up
+from rocclr_py_cpu.native import ARGUMENT_ALIGNMENT
 from rocclr_py_cpu.settings import QueueSettings
 
 # Between two slices of a wait, Python can raise KeyboardInterrupt.
 _WAIT_SLICE_NANOSECONDS = 50_000_000
 _PENDING = 1
 _ARGUMENT_CHUNKS = 8
-_ARGUMENT_ALIGNMENT = 64
 
 
 class CpuFence(Fence):
@@ -89,7 +89,7 @@ class CpuQueue(AsyncQueue):
         self._blits = blits.built_in()
         self._hostcalls: HostcallBuffer | None = None
         chunk_bytes = settings.argument_pool_bytes // _ARGUMENT_CHUNKS
-        self._most_argument_bytes = chunk_bytes - chunk_bytes % _ARGUMENT_ALIGNMENT
+        self._most_argument_bytes = chunk_bytes - chunk_bytes % ARGUMENT_ALIGNMENT
         fields = self.ffi.new("struct rc_queue_settings *", (*attrs.astuple(settings), priority))
         self.handle = self.lib.rc_queue_create(pool.handle, device.handle, fields)
         if not self.handle:
@@ -132,9 +132,12 @@ class CpuQueue(AsyncQueue):
             pass
 
     def record(self, timed: bool) -> CpuFence:
+        return CpuFence(self._record_signal(timed), self)
+
+    def _record_signal(self, timed: bool) -> Any:
         while not (signal := self.lib.rc_record(self.handle, timed)):
             pass
-        return CpuFence(signal, self)
+        return signal
 
     def wait_for(self, fence: Fence) -> None:
         assert isinstance(fence, CpuFence)
@@ -170,15 +173,14 @@ class CpuReplay(Replay):
         ffi = native.device().ffi
         self._prints = any(isinstance(c, Launch) and c.kernel.signature.prints for c in commands)
         steps = [_step(command) for command in commands]
-        size = sum(round_up(len(arguments), _ARGUMENT_ALIGNMENT) for _, arguments, *_ in steps)
+        size = sum(round_up(len(arguments), ARGUMENT_ALIGNMENT) for _, arguments, *_ in steps)
         # The graph keeps its own copy of the arguments, outside any queue's pool.
-        self._arguments = ffi.new("char[]", size + _ARGUMENT_ALIGNMENT)
-        place = self._arguments + -int(ffi.cast("uintptr_t", self._arguments)) % _ARGUMENT_ALIGNMENT
+        self._arguments, place = native.aligned_buffer(size)
         self._dispatches = ffi.new("struct rc_dispatch[]", len(steps))
         for index, (program, arguments, *shape) in enumerate(steps):
             ffi.memmove(place, arguments, len(arguments))
             self._dispatches[index] = (program, place, *shape)
-            place += round_up(len(arguments), _ARGUMENT_ALIGNMENT)
+            place += round_up(len(arguments), ARGUMENT_ALIGNMENT)
 
     def launch(self, queue: AsyncQueue) -> None:
         assert isinstance(queue, CpuQueue)

@@ -8,7 +8,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from rocclr_py.backend.printf import format_printf
+from rocclr_py.backend.printf import format_printf, format_records, write_output
 from rocclr_py.compiler import cache, toolchain
 from rocclr_py.compiler.code_object import CodeObject, DataImage, Dim3
 
@@ -21,9 +21,11 @@ __all__ = [
     "build_kernel",
     "cache",
     "format_printf",
+    "format_records",
     "relocated_image",
     "toolchain",
     "write_image",
+    "write_output",
 ]
 
 Dialect = Literal["auto", "vector", "scalar"]

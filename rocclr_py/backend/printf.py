@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
 import math
 import re
 import struct
+import sys
 from collections.abc import Callable, Iterator, Sequence
 
 # A width or precision beyond this is a mistake, and would exhaust memory.
@@ -13,6 +15,7 @@ _CONVERSION = re.compile(
     rb"%(?P<flags>[-+ #0]*)(?P<width>\*|\d{0,9})(?:\.(?P<precision>\*|\d{0,9}))?"
     rb"(?P<length>hh|ll|[hljztL]?)(?P<kind>[diouxXfFeEgGaAcspn%])"
 )
+_TWO_WORDS = struct.Struct("QQ")
 _BITS = {b"hh": 8, b"h": 16, b"": 32}
 
 
@@ -32,6 +35,36 @@ def format_printf(
             return match[0]
 
     return _CONVERSION.sub(convert, format).decode(errors="replace")
+
+
+def format_records(data: bytes) -> Iterator[str]:
+    """Format a buffer of calls.
+
+    A record is 64-bit words: the number of arguments, the number of strings, the arguments, and
+    then each string as its address, its length, and its bytes with 1 to 8 more as padding. The
+    first string is the format.
+    """
+    offset = 0
+    while offset < len(data):
+        word_count, string_count = _TWO_WORDS.unpack_from(data, offset)
+        words = struct.unpack_from(f"{word_count}Q", data, offset + 16)
+        offset += 16 + 8 * word_count
+        strings = {}
+        for _ in range(string_count):
+            address, length = _TWO_WORDS.unpack_from(data, offset)
+            strings[address] = data[offset + 16 : offset + 16 + length]
+            offset += 16 + (length // 8 + 1) * 8
+        format = next(iter(strings.values()), b"(printf with a bad format pointer)\n")
+        yield format_printf(format, words, strings.get)
+
+
+def write_output(text: str) -> None:
+    """Write to whatever `sys.stdout` is now."""
+    # As in C, output to a closed or missing stream is lost. Kernels must not stall on it.
+    with contextlib.suppress(Exception):
+        encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
+        sys.stdout.write(text.encode(encoding, "replace").decode(encoding))
+        sys.stdout.flush()
 
 
 def _convert(

@@ -61,7 +61,7 @@ static void handle(int layer, int number, siginfo_t *info, void *machine) {
     struct worker *worker = pthread_getspecific(current_worker);
     sigjmp_buf *recovery = worker ? worker->recovery : NULL;
     if (worker && number == INTERRUPT_SIGNAL) {
-        if (recovery && worker->device && is_stopping(worker->device))
+        if (recovery && !worker->stops_itself && worker->device && is_stopping(worker->device))
             leave_kernel(worker, recovery, RC_FAULT_ABORTED);
         return;
     }

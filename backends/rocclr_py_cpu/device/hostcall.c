@@ -1,7 +1,5 @@
 /* The buffer through which a queue's kernels ask the host to print.
- *
- * A record is 64-bit words: the number of arguments, the number of strings, the arguments, and
- * then each string as its address, its length and its padded bytes. The first is the format. */
+ * `format_records` in rocclr_py/backend/printf.py describes its records. */
 #include "internal.h"
 
 #define HOSTCALL_BYTES (1 * MIB)

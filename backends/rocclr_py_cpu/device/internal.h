@@ -3,16 +3,14 @@
 #define ROCCLR_DEVICE_INTERNAL_H
 
 #include <pthread.h>
-#include <setjmp.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "api.h"
-#include "kernel_abi.h"
 #include "platform.h"
+#include "worker.h"
 
 #define ARGUMENT_CHUNKS 8
 /* How long a thread polls before it sleeps. Waking one costs about as much. */
@@ -79,34 +77,6 @@ struct rc_queue {
     uint64_t ready_tick;
 };
 
-struct mapping {
-    char *start;
-    uint64_t size;
-};
-
-struct worker {
-    _Alignas(64) struct rc_context context;
-    struct rc_pool *pool;
-    struct worker *next; /* among the pool's workers */
-    pthread_t thread;
-    void (*main)(struct worker *);
-    struct mapping stack, shared, scratch;
-    uint32_t seen_epoch;
-    bool spare; /* a thread beyond the pool's size, which ends when no queue needs an owner */
-    _Atomic bool ended;
-    _Atomic uint64_t chunks_run;
-
-    struct rc_queue *queue;
-    struct grid_barrier *barrier;
-    /* Not null while a kernel runs for that device. */
-    struct rc_device *_Atomic device;
-    /* Where a fault lands. Null whenever the thread may hold a lock. */
-    sigjmp_buf *volatile recovery;
-    volatile enum rc_fault_kind caught;
-    volatile uint64_t caught_address;
-    uint32_t seen_remaps;
-};
-
 struct rc_pool {
     uint32_t threads, cores;
     pthread_t monitor;
@@ -128,10 +98,6 @@ struct rc_pool {
     _Alignas(64) _Atomic uint32_t doorbell;
     _Atomic uint32_t listeners_sleeping;
 };
-
-static inline bool is_stopping(struct rc_device *device) {
-    return __atomic_load_n(&device->stopping, __ATOMIC_RELAXED);
-}
 
 static inline struct packet *packet_at(const struct rc_queue *queue, uint64_t index) {
     return &queue->ring[index & (queue->settings.packets - 1)];

@@ -1,3 +1,4 @@
+import itertools
 import random
 from pathlib import Path
 
@@ -23,7 +24,7 @@ def test_allocations_are_aligned_and_never_overlap(rig):
             live[rig.backend.allocate(0, size, DEVICE)] = size
     starts = sorted(live)
     assert all(start % 256 == 0 for start in starts)
-    assert all(a + live[a] <= b for a, b in zip(starts, starts[1:], strict=False))
+    assert all(a + live[a] <= b for a, b in itertools.pairwise(starts))
     for start in starts:
         rig.backend.free(0, start, DEVICE)
 

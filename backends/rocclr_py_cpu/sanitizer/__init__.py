@@ -1,0 +1,1 @@
+"""The cpu backend with ``sanitize`` on. The checks themselves are the C of checker/."""

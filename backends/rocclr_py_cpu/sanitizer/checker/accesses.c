@@ -1,0 +1,210 @@
+/* A kernel's loads, stores and atomics: which object each belongs to, and whether it may. */
+#include "checker.h"
+
+/* After so many polls that saw nothing new, the block is waiting for another. */
+#define MOST_FUTILE_POLLS 64
+#define RECENT_LOCALS 32
+
+static inline bool contains(const struct rc_object *object, uint64_t address, uint64_t size) {
+    uint64_t offset = address - object->start;
+    return offset <= object->size && size <= object->size - offset;
+}
+
+static inline struct rc_object variable_object(const struct block *block, uint32_t number,
+                                               uint64_t start) {
+    const struct rc_variable *variable = &block->operation->kernel->variables[number - 1];
+    return (struct rc_object){
+        .start = start,
+        .size = variable->is_dynamic ? block->checked.context.dynamic_shared_bytes : variable->size,
+        .kind = variable->is_shared ? RC_OBJECT_SHARED : RC_OBJECT_LOCAL,
+        .name = number};
+}
+
+static void declare_local(struct rc_context *context, rc_u32 thread, char *address,
+                          rc_u32 variable) {
+    struct block *block = (struct block *)context;
+    struct local_list *list = &block->locals[thread];
+    struct rc_object object = variable_object(block, variable, (uint64_t)address);
+    /* What it overlaps belonged to a call that has returned, as does all that is deeper. */
+    uint64_t stack = (uint64_t)block->worker->stack.start, frame = (uint64_t)&object;
+    while (list->count && list->objects[list->count - 1].start - stack < frame - stack)
+        list->count--;
+    for (uint32_t index = list->count; index-- && index + RECENT_LOCALS >= list->count;) {
+        struct rc_object *old = &list->objects[index];
+        if (contains(old, object.start, 0) || contains(&object, old->start, 0))
+            *old = list->objects[--list->count];
+    }
+    if (list->count == list->capacity) {
+        void *grown = realloc(list->objects, (2 * list->capacity + 4) * sizeof object);
+        if (!grown) {
+            block->checker->out_of_memory = true;
+            return;
+        }
+        list->objects = grown;
+        list->capacity = 2 * list->capacity + 4;
+    }
+    list->objects[list->count++] = object;
+}
+
+/* The block's own object that holds a pointer, or that ends at most `slack` bytes before it. */
+static bool find_in_block(const struct block *block, uint32_t thread, uint64_t pointer,
+                          uint64_t slack, struct rc_object *found) {
+    const struct rc_checked_kernel *kernel = block->operation->kernel;
+    for (uint32_t index = 0; index < kernel->variable_count && kernel->variables[index].is_shared;
+         index++) {
+        *found = variable_object(block, index + 1,
+                                 (uint64_t)block->shared + kernel->variables[index].offset);
+        if (pointer - found->start + slack <= found->size + 2 * slack)
+            return true;
+    }
+    const struct local_list *list = &block->locals[thread];
+    for (uint32_t index = list->count; index--;) {
+        *found = list->objects[index];
+        if (pointer - found->start + slack / 8 <= found->size + slack / 4)
+            return true;
+    }
+    *found = (struct rc_object){.start = (uint64_t)block->operation->arguments,
+                                .size = kernel->argument_bytes,
+                                .kind = RC_OBJECT_ARGUMENTS};
+    return contains(found, pointer, 0);
+}
+
+static bool is_reachable(const struct rc_operation *operation, const struct rc_object *object) {
+    return object->kind != RC_OBJECT_DEVICE || operation->peers >> object->device & 1;
+}
+
+/* Finds the object that an access should lie in: its origin's, or failing that, its own. */
+static __attribute__((noinline)) struct allocation *find_object(struct block *block,
+                                                                uint32_t thread, uint64_t address,
+                                                                uint64_t origin,
+                                                                struct rc_object *found) {
+    if (find_in_block(block, thread, origin, 0, found))
+        return NULL;
+    struct allocation *allocation = allocation_at(block->checker, origin);
+    if (!allocation && find_in_block(block, thread, address, 0, found))
+        return NULL;
+    /* Foreign ranges may be parts of one array. */
+    if (!allocation || allocation->object.kind == RC_OBJECT_FOREIGN)
+        allocation = allocation_at(block->checker, address) ?: allocation;
+    if (!allocation && find_in_block(block, thread, address, 128, found))
+        return NULL;
+    if (!allocation)
+        allocation = allocation_near(block->checker, address);
+    *found = allocation ? allocation->object : (struct rc_object){.kind = RC_OBJECT_NONE};
+    return allocation;
+}
+
+static COLD char *reject(struct block *block, const struct access *access, uint32_t alignment) {
+    const struct rc_object *object = access->object;
+    enum rc_finding_kind kind = RC_FOUND_READ_ONLY;
+    if (object->kind == RC_OBJECT_NONE)
+        kind = RC_FOUND_WILD;
+    else if (object->freed)
+        kind = RC_FOUND_FREED;
+    else if (!is_reachable(block->operation, object))
+        kind = RC_FOUND_PEER;
+    else if (!contains(object, access->address, access->size))
+        kind = RC_FOUND_OUT_OF_BOUNDS;
+    else if (access->address % alignment)
+        kind = RC_FOUND_MISALIGNED;
+    report_access(kind, access, alignment);
+    return memset(block->nowhere, 0, sizeof block->nowhere);
+}
+
+static COLD void report_uninitialised(const struct access *access, const struct shadow *shadow,
+                                      uint64_t offset, struct rc_site site) {
+    if (site.flags & RC_ONLY_MOVED) {
+        /* An exchange need not care what it replaces. */
+        if (site.flags & RC_WRITES)
+            return;
+        uint64_t before = access->address - access->object->start;
+        uint64_t end = offset + smaller(site.size + site.after, access->object->size - before);
+        for (uint64_t at = offset - smaller(site.before, before); at < end; at++)
+            if (is_initialised(shadow, at))
+                return;
+    }
+    report_access(RC_FOUND_UNINITIALISED, access, 0);
+}
+
+/* Checks bytes that lie within one aligned group of eight. */
+static inline __attribute__((always_inline)) void check_piece(const struct access *access,
+                                                              struct shadow *shadow,
+                                                              uint64_t offset, uint32_t size,
+                                                              struct rc_site site) {
+    struct page *page = &shadow->pages[offset / PAGE_BYTES];
+    check_page(access, page, offset % PAGE_BYTES, size);
+    if (!page->detail || shadow->always_initialised)
+        return;
+    uint8_t *bits = &page->detail->initialised[offset % PAGE_BYTES / 8];
+    uint8_t wanted = ((1u << size) - 1) << offset % 8;
+    if (LIKELY((*bits & wanted) == wanted))
+        return;
+    if (site.flags & RC_READS)
+        report_uninitialised(access, shadow, offset, site);
+    if (site.flags & RC_WRITES)
+        *bits |= wanted;
+}
+
+static void note_poll(struct block *block, uint32_t thread, const char *address, uint32_t size) {
+    uint64_t seen = 0;
+    memcpy(&seen, address, size);
+    seen ^= (uint64_t)address << 16;
+    if (block->states[thread].last_poll == seen && ++block->futile_polls >= MOST_FUTILE_POLLS)
+        block->checked.fuel = 1;
+    block->states[thread].last_poll = seen;
+}
+
+static char *check_access(struct rc_context *context, rc_u32 thread, char *pointer, char *origin,
+                          rc_u64 value, struct rc_site site) {
+    struct block *block = (struct block *)context;
+    uint64_t address = (uint64_t)pointer, alignment = 1u << site.log_alignment;
+    struct allocation **cached = &block->cached[site.index % CACHED_SITES], *allocation = NULL;
+    struct rc_object found;
+    const struct rc_object *object = &found;
+    bool valid = true;
+    if (site.variable) {
+        found = variable_object(block, site.variable, (uint64_t)origin);
+    } else if (LIKELY(*cached && contains(&(*cached)->object, (uint64_t)origin, 1) &&
+                      contains(&(*cached)->object, address, site.size))) {
+        object = &(allocation = *cached)->object;
+    } else {
+        allocation = find_object(block, thread, address, (uint64_t)origin, &found);
+        valid = found.kind && !found.freed && is_reachable(block->operation, &found);
+        if (valid && allocation)
+            *cached = allocation;
+    }
+    valid &= contains(object, address, site.size) && !(address & (alignment - 1)) &&
+             !(object->kind == RC_OBJECT_CONSTANT && site.flags & RC_WRITES);
+    if (valid && object->kind > RC_OBJECT_SHARED)
+        return pointer;
+
+    bool releases = site.flags & RC_SIGNALS && site.flags & RC_WRITES && block->has_fenced &&
+                    release(block, thread);
+    const struct access access = {block->operation,
+                                  block,
+                                  object,
+                                  address,
+                                  site.size,
+                                  site.flags,
+                                  value,
+                                  allocation ? 0 : block->start_time,
+                                  {.operation = block->operation->summary.id,
+                                   .block = block->index,
+                                   .special = !!(site.flags & RC_SPECIAL),
+                                   .signals = !!(site.flags & RC_SIGNALS),
+                                   .block_scope = !!(site.flags & RC_BLOCK_SCOPE),
+                                   .releases = releases,
+                                   .time = block->checker->time,
+                                   .thread = thread,
+                                   .site = site.index}};
+    if (!valid)
+        return reject(block, &access, alignment);
+
+    struct shadow *shadow = allocation ? &allocation->shadow : &block->shared_shadow;
+    uint64_t offset = address - (allocation ? object->start : (uint64_t)block->shared);
+    for (uint64_t end = offset + site.size, size; offset < end; offset += size)
+        check_piece(&access, shadow, offset, size = smaller(end - offset, 8 - offset % 8), site);
+    if (site.flags & RC_POLLS)
+        note_poll(block, thread, pointer, site.size);
+    return pointer;
+}

@@ -1,0 +1,185 @@
+/* Runs an instrumented kernel, a block at a time. */
+#include "checker.h"
+
+/* Loop iterations between two looks at whether to stop, or to let another block run. */
+#define FUEL 4096
+#define LONGEST_TURN (5 * MILLISECOND)
+/* After an error a launch goes on, to count repeats and find more, but it may be running on bad
+ * data. So it gets this many more iterations and threads. */
+#define PATIENCE (1u << 21)
+#define STACK_RESERVE (3 * MIB)
+#define SHARED_SLACK 512
+
+static void block_destroy(struct block *block) {
+    for (int thread = 0; thread < MOST_THREADS; thread++)
+        free(block->locals[thread].objects);
+    shadow_resize(&block->shared_shadow, 0);
+    free(block->shared);
+    free(block);
+}
+
+/* Allocations may have changed while the lock was free. */
+static void resume(struct block *block) {
+    memset(block->cached, 0, sizeof block->cached);
+    block->holds_lock = true;
+    block->held_since = now();
+}
+
+static bool runs_out_of_patience(struct rc_operation *operation, uint64_t work) {
+    return operation->failed && (operation->patience += work) > PATIENCE;
+}
+
+static void refuel(struct rc_context *context) {
+    struct block *block = (struct block *)context;
+    struct rc_checker *checker = block->checker;
+    bool is_waiting = block->futile_polls >= MOST_FUTILE_POLLS;
+    block->checked.fuel = FUEL;
+    block->futile_polls = 0;
+    if (checker->hosts_waiting ||
+        (checker->waiting && (is_waiting || now() - block->held_since > LONGEST_TURN))) {
+        let_another_run(checker);
+        resume(block);
+    }
+    if (is_stopping(block->worker->device))
+        context->status = RC_FAULT_ABORTED;
+    else if (runs_out_of_patience(block->operation, is_waiting ? MOST_FUTILE_POLLS : FUEL))
+        context->status = RC_FAULT_CHECK;
+}
+
+/* Stops a recursion while there is still stack for the checker itself. */
+static void enter_function(struct rc_context *context) {
+    struct block *block = (struct block *)context;
+    if ((char *)__builtin_frame_address(0) < block->worker->stack.start + STACK_RESERVE)
+        context->status = RC_FAULT_STACK;
+    else if (!--block->checked.fuel)
+        refuel(context);
+}
+
+static void checked_sync_grid(struct rc_context *context) {
+    struct block *block = (struct block *)context;
+    struct rc_operation *operation = block->operation;
+    struct worker *worker = block->worker;
+    block->holds_lock = false;
+    unlock(block->checker);
+    worker->stops_itself = false;
+    worker->context.sync_grid(context);
+    worker->stops_itself = true;
+    lock_for_worker(block->checker);
+    resume(block);
+    if (++block->grid_syncs > operation->grid_syncs) {
+        operation->grid_syncs = block->grid_syncs;
+        operation->grid_sync_time = ++block->checker->time;
+    }
+}
+
+static bool make_shared_memory(struct block *block, uint64_t size) {
+    free(block->shared);
+    size = round_up(size + SHARED_SLACK, PAGE_BYTES);
+    block->shared = aligned_alloc(PAGE_BYTES, size);
+    return block->shared && shadow_resize(&block->shared_shadow, size);
+}
+
+static struct block *take_block(struct rc_operation *operation, struct rc_context *context) {
+    struct rc_checker *checker = operation->checker;
+    struct block *block = checker->unused_blocks;
+    if (block)
+        checker->unused_blocks = block->next_unused;
+    else if ((block = aligned_alloc(_Alignof(struct block), sizeof *block)))
+        memset(block, 0, sizeof *block);
+    else
+        return NULL;
+    if (block->shared_for != operation->summary.id &&
+        !make_shared_memory(block,
+                            operation->kernel->shared_bytes + context->dynamic_shared_bytes)) {
+        block_destroy(block);
+        return NULL;
+    }
+    block->shared_for = operation->summary.id;
+    block->checked = (struct rc_checked_context){
+        *context,      FUEL,       check_access, declare_local,  fence, arrive,
+        leave_barrier, leave_warp, use_marked,   enter_function, refuel};
+    block->checked.context.arguments = operation->arguments;
+    block->checked.context.shared = block->shared;
+    block->checked.context.sync_grid = context->sync_grid ? checked_sync_grid : NULL;
+    block->checker = checker;
+    block->operation = operation;
+    block->worker = context->host;
+    block->threads = context->block[0] * context->block[1] * context->block[2];
+    block->log_warp_size = __builtin_ctz(operation->kernel->warp_size);
+    resume(block);
+    return block;
+}
+
+static rc_u32 run_block(struct block *block) {
+    struct rc_operation *operation = block->operation;
+    block->index = block->worker->context.current_block = operation->blocks_begun++;
+    block->start_time = ++block->checker->time;
+    block->grid_syncs = 0;
+    block->has_fenced = block->has_skipped = block->barriers_differ = false;
+    memset(&block->whole, 0, sizeof block->whole);
+    memset(block->warps, 0,
+           (((block->threads - 1) >> block->log_warp_size) + 1) * sizeof *block->warps);
+    memset(block->states, 0, block->threads * sizeof *block->states);
+    for (uint32_t thread = 0; thread < block->threads; thread++)
+        block->locals[thread].count = 0;
+    for (uint64_t index = 0; index < block->shared_shadow.count; index++) {
+        struct detail *detail = block->shared_shadow.pages[index].detail;
+        if (detail)
+            memset(detail->initialised, 0, sizeof detail->initialised);
+    }
+
+    rc_kernel_function kernel = (rc_kernel_function)operation->kernel->function;
+    rc_u32 status = kernel(&block->checked.context, block->index, block->index + 1);
+    if (status)
+        return status;
+    warn_of_early_exits(block);
+    operation->blocks_ended++;
+    if (is_stopping(block->worker->device))
+        return RC_FAULT_ABORTED;
+    return runs_out_of_patience(operation, block->threads) ? RC_FAULT_CHECK : RC_FAULT_NONE;
+}
+
+/* The device would jump out of a kernel that crashes or is stopped, and leave the lock held. */
+static rc_u32 run_blocks(struct block *block, uint64_t count) {
+    sigjmp_buf recovery, *outer = block->worker->recovery;
+    rc_u32 status = RC_FAULT_NONE;
+    if (sigsetjmp(recovery, false)) {
+        block->worker->stops_itself = true;
+        status = block->worker->caught;
+        if (!block->holds_lock)
+            lock_for_worker(block->checker);
+    } else {
+        block->worker->recovery = &recovery;
+        for (uint64_t done = 0; done < count && !status; done++)
+            status = run_block(block);
+    }
+    block->worker->recovery = outer;
+    return status;
+}
+
+/* Runs as many blocks as it is asked to, but always the next ones, whichever worker it is on. */
+rc_u32 rc_check_launch(struct rc_context *context, rc_u64 first, rc_u64 end) {
+    struct rc_operation *operation = *(struct rc_operation *const *)context->arguments;
+    struct rc_checker *checker = operation->checker;
+    struct worker *worker = context->host;
+    worker->stops_itself = true;
+    lock_for_worker(checker);
+    begin_operation(operation);
+    struct block *block = operation->status ? NULL : take_block(operation, context);
+    rc_u32 status = block ? run_blocks(block, end - first) : RC_FAULT_RESOURCES;
+    if (block) {
+        context->fault = block->checked.context.fault;
+        block->next_unused = checker->unused_blocks;
+        checker->unused_blocks = block;
+    }
+    uint64_t blocks = (uint64_t)context->grid[0] * context->grid[1] * context->grid[2];
+    if (operation->status) {
+        status = RC_FAULT_NONE; /* the worker that ended the launch is telling the device why */
+    } else if (status || operation->blocks_ended == blocks) {
+        /* A finding is the likely cause of an assertion or a crash that follows it. */
+        status = operation->status = finish_operation(operation) ?: status;
+    }
+    unlock(checker);
+    worker->stops_itself = false;
+    return status;
+}

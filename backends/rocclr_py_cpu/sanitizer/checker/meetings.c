@@ -1,0 +1,83 @@
+/* Barriers and warp operations. Threads arrive one by one, and then leave one by one, so the first
+ * to leave sees who took part. */
+#include "checker.h"
+
+static void arrive(struct rc_context *context, rc_u32 thread, rc_u32 site, rc_u32 is_barrier) {
+    struct block *block = (struct block *)context;
+    struct thread_state *state = &block->states[thread];
+    state->waits_at = site;
+    state->waits_at_barrier = is_barrier;
+    state->arrival_time = block->checker->time + 1;
+    if (is_barrier && state->skipped) {
+        report_threads(RC_FOUND_BARRIERS, block, thread, site, block->whole.first_thread,
+                       state->skipped, 0);
+        state->skipped = 0;
+        block->barriers_differ = true;
+    }
+}
+
+/* If a thread is the first to leave, opens the meeting and returns true. */
+static bool open_meeting(struct block *block, struct group_state *group, uint32_t thread,
+                         uint32_t site) {
+    if (site == group->meeting_site && block->states[thread].arrival_time <= group->meeting_time)
+        return false;
+    group->meeting_site = site;
+    group->meeting_time = ++block->checker->time;
+    group->first_thread = thread;
+    group->all_acquired = group->some_acquired;
+    memcpy(group->all_fenced, group->some_fenced, sizeof group->all_fenced);
+    return true;
+}
+
+/* A thread that is elsewhere may yet exit, which is tolerated, or come to another barrier. */
+static void note_absentees(struct block *block, uint32_t thread, uint32_t site) {
+    for (uint32_t other = 0; other < block->threads; other++) {
+        struct thread_state *state = &block->states[other];
+        if (state->waits_at == site)
+            continue;
+        if (state->waits_at && state->waits_at_barrier) {
+            report_threads(RC_FOUND_BARRIERS, block, other, state->waits_at, thread, site, 0);
+            block->barriers_differ = true;
+        } else if (!state->skipped && !block->barriers_differ) {
+            state->skipped = site;
+            block->has_skipped = true;
+        }
+    }
+}
+
+static void leave_barrier(struct rc_context *context, rc_u32 thread, rc_u32 site) {
+    struct block *block = (struct block *)context;
+    if (open_meeting(block, &block->whole, thread, site))
+        note_absentees(block, thread, site);
+    block->states[thread].barrier_time = block->whole.meeting_time;
+    block->states[thread].waits_at = 0;
+}
+
+static rc_u64 leave_warp(struct rc_context *context, rc_u32 thread, rc_u32 site) {
+    struct block *block = (struct block *)context;
+    struct group_state *warp = &block->warps[thread >> block->log_warp_size];
+    if (open_meeting(block, warp, thread, site)) {
+        uint32_t size = 1u << block->log_warp_size, first = thread & -size;
+        warp->lanes = 0;
+        for (uint32_t lane = 0; lane < size && first + lane < block->threads; lane++)
+            warp->lanes |= (uint64_t)(block->states[first + lane].waits_at == site) << lane;
+    }
+    block->states[thread].warp_sync_time = warp->meeting_time;
+    block->states[thread].waits_at = 0;
+    return warp->lanes;
+}
+
+static void warn_of_early_exits(struct block *block) {
+    for (uint32_t thread = 0; block->has_skipped && thread < block->threads; thread++) {
+        uint32_t site = block->states[thread].skipped;
+        if (site && !block->barriers_differ)
+            report_threads(RC_FOUND_EARLY_EXIT, block, thread, site, thread, site, 0);
+    }
+}
+
+static void use_marked(struct rc_context *context, rc_u32 thread, rc_u32 mark, rc_u32 site) {
+    struct block *block = (struct block *)context;
+    uint32_t first = thread >> block->log_warp_size << block->log_warp_size;
+    report_threads(RC_FOUND_INACTIVE_LANE, block, first + (uint8_t)(mark >> RC_MARK_LANE_SHIFT),
+                   (uint16_t)mark, thread, site, mark >> RC_MARK_SOURCE_SHIFT);
+}

@@ -1,0 +1,163 @@
+"""Queues that hand each command to the checker, with its place among the other streams' work."""
+
+from __future__ import annotations
+
+import collections
+import functools
+from typing import Any
+
+import attrs
+
+from rocclr_py.backend import (
+    Copy,
+    Dim3,
+    Fence,
+    Fill,
+    KernelFault,
+    Launch,
+    PitchedCopy,
+    PitchedFill,
+    PoolNotice,
+    hipError_t,
+)
+from rocclr_py_cpu import native
+from rocclr_py_cpu.device import Device, WorkerPool
+from rocclr_py_cpu.queues import CpuFence, CpuQueue
+from rocclr_py_cpu.sanitizer.checker import OPERATION_ARGUMENT_BYTES, Checker, entry_point
+from rocclr_py_cpu.sanitizer.modules import SanitizedKernel
+from rocclr_py_cpu.sanitizer.ordering import Clock, advance
+from rocclr_py_cpu.sanitizer.reports import Transfer, as_fault
+from rocclr_py_cpu.settings import QueueSettings
+
+
+class CheckedDevice(Device):
+    """A device whose fault may be the checker's findings."""
+
+    def __init__(self, checker: Checker, index: int) -> None:
+        super().__init__()
+        self.checker = checker
+        self.index = index
+        self._found: tuple[hipError_t, str] | None = None
+        checker.take_errors(index)  # from before a reset
+
+    def _describe(self) -> KernelFault:
+        if self.handle.fault != self._lib.RC_FAULT_CHECK:
+            return super()._describe()
+        with self.checker.describing:
+            self._found = self._found or as_fault(self.checker.take_errors(self.index))
+        return KernelFault(*self._found)
+
+
+class CheckedFence(CpuFence):
+    """Once the program has seen it done, all later work is ordered after what came before it."""
+
+    def __init__(self, signal: Any, queue: CheckedQueue, clock: Clock) -> None:
+        super().__init__(signal, queue)
+        self.clock = clock
+        self._checker = queue.checker
+
+    def done(self) -> bool:
+        if finished := self.peek():
+            self.wait()
+        return finished
+
+    def wait(self) -> None:
+        super().wait()
+        self._checker.ordering.host_saw(self.clock)
+        self._checker.issue_warnings()
+
+
+class CheckedQueue(CpuQueue):
+    def __init__(
+        self, pool: WorkerPool, device: CheckedDevice, priority: int, settings: QueueSettings
+    ) -> None:
+        super().__init__(pool, device, priority, settings)
+        self.checker = device.checker
+        self._device_index = device.index
+        self._stream = next(self.checker.ordering.streams)
+        self._clock: Clock = {}
+        #: Operations that the device may still use: each with its packet's place, and its parts.
+        self._in_flight: collections.deque[tuple[int, Any, object]] = collections.deque()
+
+    def launch(self, command: Launch) -> None:
+        kernel, ffi = command.kernel, self.checker.ffi
+        assert isinstance(kernel, SanitizedKernel)
+        kernel.prepare(command.block)
+        storage, arguments = native.aligned_buffer(len(command.arguments))
+        ffi.memmove(arguments, command.arguments, len(command.arguments))
+        shape = (command.grid[:2], command.block[:2])
+        pointer = self._begin(
+            kernel.label, shape, storage, kernel=kernel.native, arguments=arguments
+        )
+        super().launch(attrs.evolve(command, arguments=pointer))
+
+    def copy(self, command: Copy) -> None:
+        ends = {"destination": [command.destination], "source": [command.source]}
+        self._inspect(Transfer.COPY, (command.size, 1, 1), **ends)
+        super().copy(command)
+
+    def copy_pitched(self, command: PitchedCopy) -> None:
+        destination = (command.destination, command.destination_pitch)
+        source = (command.source, command.source_pitch)
+        self._inspect(Transfer.COPY, command.extent, destination=destination, source=source)
+        super().copy_pitched(command)
+
+    def fill(self, command: Fill) -> None:
+        extent = (command.count * len(command.pattern), 1, 1)
+        self._inspect(Transfer.FILL, extent, destination=[command.destination])
+        super().fill(command)
+
+    def fill_pitched(self, command: PitchedFill) -> None:
+        count, rows, slices = command.extent
+        extent = (count * len(command.pattern), rows, slices)
+        self._inspect(Transfer.FILL, extent, destination=(command.destination, command.pitch))
+        super().fill_pitched(command)
+
+    def notice(self, command: PoolNotice) -> None:
+        self._inspect(Transfer.FREE, (command.size, 1, 1), destination=[command.address])
+
+    def record(self, timed: bool) -> CheckedFence:
+        clock = self.checker.ordering.snapshot(self._clock)
+        return CheckedFence(self._record_signal(timed), self, clock)
+
+    def wait_for(self, fence: Fence) -> None:
+        assert isinstance(fence, CheckedFence)
+        super().wait_for(fence)
+        advance(self._clock, fence.clock)
+
+    def close(self) -> None:
+        super().close()
+        while self._in_flight:
+            self.checker.lib.rc_operation_retire(self._in_flight.popleft()[1])
+
+    def _inspect(self, transfer: Transfer, extent: Dim3, **ends: object) -> None:
+        pointer = self._begin(transfer.value, (), None, extent=extent, **ends)
+        name = "rc_check_pool" if transfer is Transfer.FREE else "rc_check_transfer"
+        self.dispatch(_inspector(name).handle, (1, 1, 1), pointer)
+
+    def _begin(
+        self, label: int, shape: tuple[object, ...], keep: object, **fields: object
+    ) -> bytes:
+        """Make an operation, and return the arguments of the dispatch that checks it."""
+        checker, counts = self.checker, self.statistics()
+        while self._in_flight and self._in_flight[0][0] < counts.finished:
+            checker.lib.rc_operation_retire(self._in_flight.popleft()[1])
+        number, others = checker.ordering.submit(self._stream, self._clock)
+        unordered = checker.ffi.new("struct rc_unordered[]", others)
+        fields |= {
+            "checker": checker.handle,
+            "summary": (number, self._stream, label, *shape),
+            "device": self._device_index,
+            "peers": checker.peers[self._device_index],
+            "unordered_count": len(others),
+            "unordered": unordered,
+        }
+        operation = checker.ffi.new("struct rc_operation *", fields)
+        # A barrier that closes a chunk of the argument pool may come before its packet.
+        self._in_flight.append((counts.written + 1, operation, (unordered, keep)))
+        return int(checker.ffi.cast("uintptr_t", operation)).to_bytes(8, "little")
+
+
+@functools.cache
+def _inspector(name: str) -> native.Program:
+    return native.Program(entry_point(name), "the sanitizer", OPERATION_ARGUMENT_BYTES)

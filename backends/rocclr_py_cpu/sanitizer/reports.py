@@ -1,0 +1,212 @@
+"""Puts the checker's findings into words."""
+
+from __future__ import annotations
+
+import enum
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import attrs
+
+from rocclr_py.backend import Signature, Source, hipError_t
+from rocclr_py.backend.checking import CheckedKernel
+from rocclr_py_cpu.device import coordinates
+
+_MOST_SHOWN = 8
+_LONGEST_LINE = 200
+_NOWHERE = ("", 0)
+
+
+class Transfer(enum.Enum):
+    """The labels of operations that are not launches."""
+
+    COPY = 1
+    FILL = 2
+    FREE = 3
+
+
+FIRST_KERNEL_LABEL = len(Transfer) + 1
+_TRANSFERS = {1: "a copy", 2: "a fill", 3: "hipFreeAsync"}
+
+
+@attrs.frozen
+class KernelNotes:
+    signature: Signature
+    built: CheckedKernel
+    sources: Sequence[Source]
+
+    def source_line(self, file: str, line: int) -> str:
+        for source in self.sources:
+            text = source.text if file == source.name else source.headers.get(file, "")
+            if 0 < line <= len(lines := text.split("\n")) and text:
+                return lines[line - 1].strip()[:_LONGEST_LINE]
+        return ""
+
+
+@attrs.frozen
+class Report:
+    code: hipError_t
+    text: str
+    place: tuple[str, int]
+    #: Equal for findings that the user would take for one: the same mistake on the same lines.
+    identity: object
+    count: int
+
+
+def as_fault(reports: Sequence[Report]) -> tuple[hipError_t, str]:
+    """The code and message for a device's reports, with repeats folded."""
+    groups: dict[object, list[Report]] = {}
+    for report in reports:
+        groups.setdefault(report.identity, []).append(report)
+    parts = []
+    for group in list(groups.values())[:_MOST_SHOWN]:
+        count = sum(report.count for report in group)
+        parts.append(group[0].text + (f"\n  seen {count} times" if count > 1 else ""))
+    if len(groups) > _MOST_SHOWN:
+        parts.append(f"and {len(groups) - _MOST_SHOWN} more")
+    if not reports:
+        return hipError_t.hipErrorLaunchFailure, "the sanitizer found more errors than it can keep"
+    return reports[0].code, "\n\n".join(parts) + "\n"
+
+
+class Describer:
+    def __init__(
+        self, lib: Any, kernels: Mapping[int, KernelNotes], variable_names: Mapping[int, str]
+    ) -> None:
+        self._lib = lib
+        self._kernels = kernels
+        self._variable_names = variable_names
+
+    def describe(self, finding: Any) -> Report:
+        lib, kind, actor, other = self._lib, finding.kind, finding.actor, finding.other
+        code = hipError_t.hipErrorLaunchFailure
+        if kind in (lib.RC_FOUND_RACE, lib.RC_FOUND_HAZARD):
+            headline, details = self._conflict(finding)
+        elif kind in (lib.RC_FOUND_BARRIERS, lib.RC_FOUND_INACTIVE_LANE, lib.RC_FOUND_EARLY_EXIT):
+            headline, details = self._meeting(finding)
+        else:
+            headline = self._bad_access(finding)
+            details = [self._act(f"{finding.size}-byte {_verb(actor)} by", actor)]
+            if kind != lib.RC_FOUND_UNINITIALISED:
+                code = hipError_t.hipErrorIllegalAddress
+        place = self._place(actor) if actor.site else self._place(other)
+        lines = frozenset({self._place(actor), self._place(other)})
+        identity = (kind, lines, actor.operation.label, finding.object.start)
+        if finding.object.kind in (lib.RC_OBJECT_SHARED, lib.RC_OBJECT_LOCAL):
+            identity = (kind, lines, actor.operation.label, self._object(finding))
+        prefix = "{}:{}: ".format(*place) if place[0] and kind != lib.RC_FOUND_EARLY_EXIT else ""
+        return Report(
+            code, "\n".join([prefix + headline, *details]), place, identity, finding.count
+        )
+
+    def _bad_access(self, finding: Any) -> str:
+        lib, kind, verb = self._lib, finding.kind, _verb(finding.actor)
+        if kind == lib.RC_FOUND_WILD:
+            origin = self._argument(finding)
+            return f"illegal {verb} at {finding.address:#x}{origin}, {_stray(finding.address)}"
+        target, offset = self._object(finding), finding.address - finding.object.start
+        if kind == lib.RC_FOUND_OUT_OF_BOUNDS:
+            where = _outside(offset, finding.object.size)
+            return f"out-of-bounds {verb} at offset {offset}, {where} of {target}"
+        at = f"at offset {offset} of {target}"
+        if kind == lib.RC_FOUND_FREED:
+            return f"use after free: {verb} {at}, which was freed"
+        if kind == lib.RC_FOUND_MISALIGNED:
+            return f"misaligned {verb} {at}: it must be aligned to {finding.detail} bytes"
+        if kind == lib.RC_FOUND_PEER:
+            owner = finding.object.device
+            return (
+                f"{verb} {at} on device {owner}, from device {finding.device} without peer access"
+            )
+        if kind == lib.RC_FOUND_READ_ONLY:
+            return f"{verb} {at}, which is read-only"
+        return f"read of uninitialised memory {at}"
+
+    def _conflict(self, finding: Any) -> tuple[str, list[str]]:
+        actor, other = finding.actor, finding.other
+        where = f"offset {finding.address - finding.object.start} of {self._object(finding)}"
+        details = [self._act(f"{_verb(each)} by", each) for each in (actor, other)]
+        if finding.kind == self._lib.RC_FOUND_HAZARD:
+            return f"race between two streams, with no event between them, at {where}", details
+        between = "threads of a block" if actor.block == other.block else "blocks"
+        return f"data race between {between} at {where}", details
+
+    def _meeting(self, finding: Any) -> tuple[str, list[str]]:
+        actor, other = finding.actor, finding.other
+        if finding.kind == self._lib.RC_FOUND_BARRIERS:
+            details = [self._act("barrier of", each) for each in (actor, other)]
+            return "divergent barriers: threads of a block wait at different barriers", details
+        if finding.kind == self._lib.RC_FOUND_EARLY_EXIT:
+            headline = (
+                "some threads exit before a barrier that others wait at, which is not portable"
+            )
+            return headline, [self._act("never reached by", actor)]
+        details = [self._act("shuffle by", actor), self._act("used by", other)]
+        return f"a shuffle reads inactive lane {finding.detail}, and its result is used", details
+
+    def _place(self, actor: Any) -> tuple[str, int]:
+        notes = self._kernels.get(actor.operation.label)
+        return notes.built.lines[actor.site - 1] if notes and actor.site else _NOWHERE
+
+    def _act(self, what: str, actor: Any) -> str:
+        operation = actor.operation
+        notes = self._kernels.get(operation.label)
+        if notes is None:
+            return f"  {what} {_TRANSFERS.get(operation.label, 'a kernel of an unloaded module')}"
+        block, thread = (
+            coordinates(actor.block, operation.grid),
+            coordinates(actor.thread, operation.block),
+        )
+        file, line = self._place(actor)
+        who = f"kernel {notes.signature.name}, block {block}, thread {thread}"
+        return f"  {what} {who}, at {file}:{line}\n      {notes.source_line(file, line)}".rstrip()
+
+    def _object(self, finding: Any) -> str:
+        lib, target = self._lib, finding.object
+        size = f"{target.size} bytes"
+        if target.kind in (lib.RC_OBJECT_SHARED, lib.RC_OBJECT_LOCAL):
+            variable = self._kernels[finding.actor.operation.label].built.variables[target.name - 1]
+            space = "dynamic shared" if variable.space == "dynamic" else variable.space
+            return f"{space} variable '{variable.name}' ({size})"
+        if target.kind in (lib.RC_OBJECT_GLOBAL, lib.RC_OBJECT_CONSTANT):
+            space = "device" if target.kind == lib.RC_OBJECT_GLOBAL else "constant"
+            return f"{space} variable '{self._variable_names.get(target.name, '?')}' ({size})"
+        if target.kind == lib.RC_OBJECT_ARGUMENTS:
+            return f"the kernel's arguments ({size})"
+        kind = {
+            lib.RC_OBJECT_PINNED: "pinned allocation",
+            lib.RC_OBJECT_MANAGED: "managed allocation",
+            lib.RC_OBJECT_FOREIGN: "registered host memory",
+        }.get(target.kind, "pool allocation" if target.pooled else "global memory allocation")
+        return f"the {kind} at {target.start:#x} ({size}{self._argument(finding)})"
+
+    def _argument(self, finding: Any) -> str:
+        notes = self._kernels.get(finding.actor.operation.label)
+        for parameter in notes.signature.parameters if notes else ():
+            if 0 <= finding.argument - parameter.offset < parameter.type.size:
+                return f", argument '{parameter.name}'"
+        return ""
+
+
+def _verb(actor: Any) -> str:
+    return ("atomic " if actor.is_atomic else "") + ("write" if actor.writes else "read")
+
+
+def _outside(offset: int, size: int) -> str:
+    if offset < 0:
+        return f"{-offset} bytes before the start"
+    if offset > size:
+        return f"{offset - size} bytes past the end"
+    return "just past the end" if offset == size else "across the end"
+
+
+def _stray(address: int) -> str:
+    """What an address outside every allocation is."""
+    if address < 2**20:
+        return "through a null pointer"
+    areas = re.findall(r"^(\w+)-(\w+) r", Path("/proc/self/maps").read_text(), re.MULTILINE)
+    if any(int(start, 16) <= address < int(end, 16) for start, end in areas):
+        return "which is pageable host memory (copy it to the device, or pin or register it)"
+    return "which is in no allocation"

@@ -1,0 +1,106 @@
+"""Builds kernels that call a checker at each access and sync point, as include/check_abi.h says."""
+
+from __future__ import annotations
+
+import functools
+import json
+from pathlib import Path
+
+import attrs
+
+from rocclr_py.compiler import cache, host
+from rocclr_py.compiler.code_object import CodeObject, DataImage
+
+INCLUDE_DIRECTORY = Path(__file__).parent / "include"
+
+
+@attrs.frozen
+class NamedRange:
+    """A variable, at an offset in the module's data or in a block's shared memory."""
+
+    name: str
+    #: global, constant, shared, dynamic (shared, of the launch's size) or local.
+    space: str
+    offset: int
+    size: int
+
+
+@attrs.frozen
+class CheckedData:
+    """A module's data. Its layout is not the code object's, since fewer constants are folded."""
+
+    image: DataImage
+    #: By symbol.
+    variables: dict[str, NamedRange]
+
+
+@attrs.frozen
+class CheckedKernel:
+    """A kernel that serves any block shape. Sites and variables are numbered from 1."""
+
+    library: Path
+    scratch_bytes_per_thread: int
+    #: The file and line of each site.
+    lines: list[tuple[str, int]]
+    variables: list[NamedRange]
+
+
+def checked_data(code: CodeObject) -> CheckedData:
+    def describe() -> bytes:
+        from rocclr_py.compiler.frontend import sanitizer_ir
+
+        layout = host.linked_program(sanitizer_ir(code)).layout
+        image = layout.image()
+        contents = [(offset, content.hex()) for offset, content in image.contents]
+        variables = {
+            each.symbol: (
+                variable.name,
+                variable.space.name.lower(),
+                variable.offset,
+                variable.size,
+            )
+            for each, variable in layout.variables.items()
+        }
+        return json.dumps([image.size, contents, image.relocations, variables]).encode()
+
+    size, contents, relocations, variables = json.loads(cache.get_bytes(_entry(code), describe))
+    pieces = tuple((offset, bytes.fromhex(content)) for offset, content in contents)
+    ranges = {symbol: NamedRange(*fields) for symbol, fields in variables.items()}
+    return CheckedData(DataImage(size, pieces, tuple(relocations)), ranges)
+
+
+def checked_kernel(code: CodeObject, symbol: str) -> CheckedKernel:
+    @functools.cache
+    def translate() -> tuple[host.HostSource, bytes]:
+        from rocclr_py.compiler.frontend import sanitizer_ir
+        from rocclr_py.compiler.host.translate import translate
+        from rocclr_py.compiler.sanitize.instrument import instrument
+
+        kernel = host.linked_program(sanitizer_ir(code)).kernel(symbol, code.target.warp_size)
+        sites = instrument(kernel)
+        variables = [
+            (
+                each.name,
+                "dynamic" if each.is_dynamic else each.space.name.lower(),
+                each.offset,
+                each.size,
+            )
+            for each in sites.variables
+        ]
+        source = translate(kernel, None, "scalar", [str(INCLUDE_DIRECTORY / "hostcalls.h")])
+        return source, json.dumps([sites.lines, variables]).encode()
+
+    entry = _entry(code, symbol)
+    lines, variables = json.loads(cache.get_bytes(entry, lambda: translate()[1]))
+    built = host.build_source([entry], lambda: translate()[0])
+    return CheckedKernel(
+        built.library,
+        built.scratch_bytes_per_thread,
+        [(file, line) for file, line in lines],
+        [NamedRange(*fields) for fields in variables],
+    )
+
+
+def _entry(code: CodeObject, *parts: str) -> str:
+    compiler = cache.files_fingerprint(Path(__file__).parents[1])
+    return cache.key("sanitize", compiler, str(code.digest), str(code.target), *parts) + ".json"

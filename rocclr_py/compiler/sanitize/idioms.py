@@ -1,0 +1,166 @@
+"""Tells what each access is meant to do, so that sound idioms are not reported."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from rocclr_py.compiler.portable.form import (
+    PURE,
+    SYNC_POINTS,
+    Block,
+    Function,
+    Kernel,
+    Value,
+)
+from rocclr_py.compiler.sanitize.pointers import ACCESSES
+from rocclr_py.compiler.sanitize.sites import Flag
+
+_PRECHECKED = ("cas", "min", "max", "umin", "umax", "fmin", "fmax")
+#: How far around one of its pieces a moved value is looked at.
+_REACH = 255
+_DEEPEST_COMPARISON = 12
+
+
+class Idioms:
+    def __init__(self, kernel: Kernel) -> None:
+        #: The fences that the user wrote and that release earlier accesses.
+        self.fences: set[Value] = set()
+        #: For a piece of a moved value, the value's bytes before and after it.
+        self.moved: dict[Value, tuple[int, int]] = {}
+        self._polls: set[Value] = set()
+        self._first_guesses: set[Value] = set()
+        for function in (kernel.function, *kernel.callees):
+            users: dict[Value, list[Value]] = defaultdict(list)
+            for value in function.values():
+                for arg in value.args:
+                    users[arg].append(value)
+            for block in function.blocks():
+                self.fences.update(_releasing_fences(block))
+                self.moved.update(_moved_pieces(block, users))
+            self._polls.update(_polls(function))
+            self._first_guesses.update(_first_guesses(function))
+
+    def flags(self, value: Value) -> Flag:
+        access = value.attr
+        flags = Flag.READS if value.op != "store" else Flag(0)
+        if value.op != "load" and not _changes_nothing(value):
+            flags |= Flag.WRITES
+        if not access.is_plain or value in self._first_guesses:
+            flags |= Flag.SPECIAL
+            # Without a fence or a poll, volatile only keeps a warp in step.
+            if not access.volatile or access.ordering or self.fences or self._polls:
+                flags |= Flag.SIGNALS
+        if access.ordering and access.scope not in ("agent", "system"):
+            flags |= Flag.BLOCK_SCOPE
+        if value in self._polls:
+            flags |= Flag.POLLS
+        if value in self.moved:
+            flags |= Flag.ONLY_MOVED
+        return flags
+
+
+def _changes_nothing(value: Value) -> bool:
+    neutral = value.op == "atomic" and value.attr.operation in ("add", "sub", "or", "xor")
+    return neutral and value.args[1].constant == 0
+
+
+def _releasing_fences(block: Block) -> Iterator[Value]:
+    """Those that come with a barrier are not sequentially consistent, and add nothing to it."""
+    has_sync = any(value.op in SYNC_POINTS for value in block.body)
+    for value in block.body:
+        if value.op == "fence" and value.attr.ordering != "acquire":
+            is_wide = value.attr.scope in ("agent", "system")
+            if is_wide or value.attr.ordering == "seq_cst" or not has_sync:
+                yield value
+
+
+def _moved_pieces(
+    block: Block, users: dict[Value, list[Value]]
+) -> Iterator[tuple[Value, tuple[int, int]]]:
+    """Copying a struct reads its padding and unused members, which need not be initialised."""
+    groups: dict[tuple[Value, object], list[tuple[int, Value]]] = defaultdict(list)
+    for value in block.body:
+        if value.op == "load":
+            pointer, offset = value.args[0], 0
+            while pointer.op == "ptradd" and (step := pointer.args[1]).constant is not None:
+                pointer, offset = pointer.args[0], offset + step.type.signed(step.attr)
+            groups[pointer, value.location].append((offset, value))
+    # The source's own loops have several blocks, as nothing has merged them.
+    is_long_copy = block in block.successors
+    for pieces in groups.values():
+        start = min(offset for offset, _ in pieces)
+        end = max(offset + value.type.size for offset, value in pieces)
+        for offset, value in pieces:
+            if not all(_passes_on(user, value, users) for user in users[value]):
+                continue
+            if is_long_copy:
+                yield value, (_REACH, _REACH)
+            else:
+                yield (
+                    value,
+                    (min(offset - start, _REACH), min(end - offset - value.type.size, _REACH)),
+                )
+
+
+def _passes_on(user: Value, value: Value, users: dict[Value, list[Value]]) -> bool:
+    if user.op == "store":
+        return user.args[0] is not value
+    if user.op in ("zext", "trunc", "bitcast"):
+        return all(_passes_on(each, user, users) for each in users[user])
+    return user.op == "phi"
+
+
+def _polls(function: Function) -> Iterator[Value]:
+    """The volatile and atomic reads that a branch out of a loop depends on."""
+    blocks = function.blocks()
+    rank = {block: index for index, block in enumerate(blocks)}
+    predecessors: dict[Block, list[Block]] = defaultdict(list)
+    for block in blocks:
+        for successor in block.successors:
+            predecessors[successor].append(block)
+    for header in blocks:
+        loop = {header}
+        todo = [each for each in predecessors[header] if rank[each] >= rank[header]]
+        if not todo:
+            continue
+        while todo:
+            if (block := todo.pop()) not in loop and rank[block] > rank[header]:
+                loop.add(block)
+                todo += predecessors[block]
+        inside = {value for block in loop for value in block.phis + block.body}
+        exits = [block for block in loop if not loop.issuperset(block.successors)]
+        deciding = [block.operand for block in exits if block.operand]
+        while deciding:
+            if (value := deciding.pop()) not in inside:
+                continue
+            inside.remove(value)
+            if value.op in ACCESSES and not value.attr.is_plain:
+                yield value
+            # A condition such as `a && b`, or a flag that a branch sets, arrives through a phi.
+            deciding += value.args
+            for source in value.sources:
+                deciding += (
+                    each.operand for each in (source, *predecessors[source]) if each.operand
+                )
+
+
+def _first_guesses(function: Function) -> Iterator[Value]:
+    """Plain reads whose value a later compare-and-swap, minimum or maximum checks again."""
+    later: list[Value] = []
+    for value in reversed(list(function.values())):
+        if value.op in ("cas", "atomic") and (value.attr.operation or value.op) in _PRECHECKED:
+            later.append(value.args[0])
+        elif value.op == "load" and any(_is_same(value.args[0], each) for each in later):
+            yield value
+
+
+def _is_same(first: Value, second: Value, depth: int = 0) -> bool:
+    """Whether two expressions are written alike."""
+    if first is second:
+        return True
+    if (first.op, first.attr) != (second.op, second.attr) or depth > _DEEPEST_COMPARISON:
+        return False
+    comparable = (first.op in PURE and first.op != "local") or first.op == "load"
+    pairs = zip(first.args, second.args, strict=False)
+    return comparable and all(_is_same(*pair, depth + 1) for pair in pairs)

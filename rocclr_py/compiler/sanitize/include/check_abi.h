@@ -1,0 +1,54 @@
+/* How an instrumented kernel calls the checker that runs it. */
+#ifndef ROCCLR_CHECK_ABI_H
+#define ROCCLR_CHECK_ABI_H
+
+#include "kernel_abi.h"
+
+/* As `Flag` in sites.py, which describes them. */
+enum rc_access_flag {
+    RC_READS = 1,
+    RC_WRITES = 2,
+    RC_SPECIAL = 4,
+    RC_SIGNALS = 8,
+    RC_BLOCK_SCOPE = 16,
+    RC_POLLS = 32,
+    RC_ONLY_MOVED = 64,
+};
+
+/* What the compiler knows of an access, packed into one constant. */
+struct rc_site {
+    rc_u64 index : 16;
+    rc_u64 variable : 16; /* the shared or local variable that it must lie in; 0 if not known */
+    rc_u64 size : 4;
+    rc_u64 log_alignment : 4;
+    rc_u64 flags : 8;
+    rc_u64 before : 8, after : 8; /* with RC_ONLY_MOVED, the rest of the value that is moved */
+};
+
+/* A value that came from an inactive lane carries a mark: the shuffle's site, and these. */
+#define RC_MARK_LANE_SHIFT 16
+#define RC_MARK_SOURCE_SHIFT 24
+
+/* The kernel's context is the first member of this. A check that sets its status stops it. */
+struct rc_checked_context {
+    struct rc_context context;
+    rc_u32 fuel;
+
+    /* Returns where to make the access: elsewhere, if it is invalid. `origin` is the pointer from
+     * which the address was computed, and `value` is what a store writes. */
+    char *(*access)(struct rc_context *, rc_u32 thread, char *address, char *origin, rc_u64 value,
+                    struct rc_site);
+    void (*declare_local)(struct rc_context *, rc_u32 thread, char *address, rc_u32 variable);
+    void (*fence)(struct rc_context *, rc_u32 thread, rc_u32 reaches_device);
+    /* Called before a thread waits at a barrier or warp operation, and when it goes on. */
+    void (*arrive)(struct rc_context *, rc_u32 thread, rc_u32 site, rc_u32 is_barrier);
+    void (*leave_barrier)(struct rc_context *, rc_u32 thread, rc_u32 site);
+    /* Returns the lanes that took part. */
+    rc_u64 (*leave_warp)(struct rc_context *, rc_u32 thread, rc_u32 site);
+    void (*use_marked)(struct rc_context *, rc_u32 thread, rc_u32 mark, rc_u32 site);
+    void (*enter_function)(struct rc_context *);
+    /* Called when the fuel runs out, so that the checker can stop a kernel or let another run. */
+    void (*refuel)(struct rc_context *);
+};
+
+#endif

@@ -1,0 +1,47 @@
+/* The hostcalls that the sanitizer's pass puts into a kernel. */
+#include "check_abi.h"
+
+#define RC_CHECKER ((struct rc_checked_context *)context)
+#define RC_HOSTCALL(type, name, ...)                                                               \
+    RC_INLINE type rc_check_##name(struct rc_context *context,                                     \
+                                   u32 thread __VA_OPT__(, ) __VA_ARGS__)
+
+RC_HOSTCALL(ptr, access, ptr address, ptr origin, u64 value, u64 site) {
+    return RC_CHECKER->access(context, thread, address, origin, value,
+                              __builtin_bit_cast(struct rc_site, site));
+}
+
+RC_HOSTCALL(void, declare_local, ptr address, u32 variable) {
+    RC_CHECKER->declare_local(context, thread, address, variable);
+}
+
+RC_HOSTCALL(void, fence, u32 reaches_device) { RC_CHECKER->fence(context, thread, reaches_device); }
+
+RC_HOSTCALL(void, arrive, u32 site, u32 is_barrier) {
+    RC_CHECKER->arrive(context, thread, site, is_barrier);
+}
+
+RC_HOSTCALL(void, leave_barrier, u32 site) { RC_CHECKER->leave_barrier(context, thread, site); }
+
+RC_HOSTCALL(u64, leave_warp, u32 site) { return RC_CHECKER->leave_warp(context, thread, site); }
+
+/* The mark of what a shuffle gave: new if the source lane took no part, and otherwise its own. */
+RC_HOSTCALL(u32, mark_shuffle, u32 site, u64 lanes, u32 source, u32 source_mark) {
+    if (source < WARP_SIZE && lanes >> source & 1)
+        return source_mark;
+    return site | thread % WARP_SIZE << RC_MARK_LANE_SHIFT | source << RC_MARK_SOURCE_SHIFT;
+}
+
+RC_HOSTCALL(void, use, u32 mark, u32 site) {
+    if (mark)
+        RC_CHECKER->use_marked(context, thread, mark, site);
+}
+
+RC_HOSTCALL(void, clear, ptr address, u64 size) { __builtin_memset(address, 0, size); }
+
+RC_HOSTCALL(void, enter_function) { RC_CHECKER->enter_function(context); }
+
+RC_HOSTCALL(void, iterate) {
+    if (__builtin_expect(!--RC_CHECKER->fuel, 0))
+        RC_CHECKER->refuel(context);
+}

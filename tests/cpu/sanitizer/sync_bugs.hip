@@ -1,0 +1,230 @@
+// Launched and marked as memory_bugs.hip says. A warp has 64 lanes.
+#define KERNEL(name) extern "C" __global__ void name(int *o, int *u)
+#define t ((int)threadIdx.x)
+
+// <<<1, 64>>> data race between threads of a block; shared variable 's'
+KERNEL(missing_barrier_after_write) {
+    __shared__ int s[64];
+    s[t] = 0;
+    __syncthreads();
+    s[t] = t;         // here
+    o[t] = s[63 - t]; // here
+}
+
+// <<<1, 32>>> data race; shared variable 's'
+KERNEL(missing_barrier_after_read) {
+    __shared__ int s[32];
+    for (int round = 0; round < 2; round++) {
+        s[t] = t + round; // here
+        __syncthreads();
+        o[t] += s[t ^ 1]; // here
+    }
+}
+
+// <<<1, 8>>> data race; seen 7 times
+KERNEL(many_writers) {
+    __shared__ int s;
+    s = t; // here
+}
+
+// <<<1, 64>>> data race; shared variable 'bins'
+KERNEL(histogram_without_atomics) {
+    __shared__ int bins[4];
+    if (t < 4)
+        bins[t] = 0;
+    __syncthreads();
+    bins[t % 4]++; // here
+}
+
+// <<<1, 64>>> data race; atomic write
+KERNEL(counter_cleared_without_a_barrier) {
+    __shared__ int count;
+    if (t == 0)
+        count = 0;        // here
+    atomicAdd(&count, 1); // here
+}
+
+// <<<1, 64>>> data race
+KERNEL(reduction_without_volatile) {
+    __shared__ int s[64];
+    s[t] = t;
+    __syncthreads();
+    for (int step = 32; t < step; step /= 2)
+        s[t] += s[t + step]; // here
+}
+
+// <<<1, 256>>> data race
+KERNEL(volatile_across_warps) {
+    __shared__ volatile int s[256];
+    s[t] = t;
+    __syncthreads();
+    if (t < 128)
+        s[t] += s[t + 128]; // here
+    if (t < 64)
+        s[t] += s[t + 64]; // here
+}
+
+// <<<1, 32>>> data race
+KERNEL(volatile_is_not_atomic) {
+    __shared__ volatile int sum;
+    if (t == 0)
+        sum = 0;
+    __syncthreads();
+    sum += t; // here
+}
+
+// <<<1, 128>>> data race
+KERNEL(syncwarp_across_warps) {
+    __shared__ int s[128];
+    s[t] = t; // here
+    __syncwarp();
+    if (t < 64)
+        o[t] = s[t + 64]; // here
+}
+
+// <<<1, 2>>> data race
+KERNEL(bytes_of_one_word) {
+    if (t == 0)
+        o[0] = 7; // here
+    else
+        ((char *)o)[2] = 1; // here
+}
+
+// <<<1, 63>>> data race between threads of a block; 'o'
+KERNEL(shift_in_place) {
+    int next = o[t + 1]; // here
+    o[t] = next;         // here
+}
+
+// <<<4, 1>>> data race between blocks
+KERNEL(sum_without_atomics) {
+    o[0] += 1; // here
+}
+
+// <<<2, 8>>> data race between blocks; block (0, 0, 0); block (1, 0, 0)
+KERNEL(barrier_does_not_span_blocks) {
+    o[blockIdx.x * 8 + t] = 1; // here
+    __syncthreads();
+    u[blockIdx.x * 8 + t] = o[(1 - blockIdx.x) * 8 + t]; // here
+}
+
+// <<<3, 4>>> data race between blocks
+KERNEL(early_reader_among_many) {
+    int seen = o[0]; // here
+    __syncthreads();
+    if (blockIdx.x == 2 && t == 0)
+        o[0] = seen + 1; // here
+}
+
+// <<<2, 1>>> data race between blocks
+KERNEL(plain_read_of_a_counter) {
+    atomicAdd(o, 1);      // here
+    u[blockIdx.x] = o[0]; // here
+}
+
+// <<<2, 1>>> data race between blocks
+KERNEL(block_scope_atomic_across_blocks) {
+    atomicAdd_block(o, 1); // here
+}
+
+// <<<2, 1>>> data race between blocks
+KERNEL(flag_without_a_fence) {
+    if (blockIdx.x == 0) {
+        o[1] = 42; // here
+        atomicExch(o, 1);
+    } else {
+        while (!atomicAdd(o, 0)) {
+        }
+        o[2] = o[1]; // here
+    }
+}
+
+// <<<2, 1>>> data race between blocks
+KERNEL(fence_of_too_small_a_scope) {
+    if (blockIdx.x == 0) {
+        o[1] = 42; // here
+        __threadfence_block();
+        atomicExch(o, 1);
+    } else if (atomicAdd(o, 0)) {
+        o[2] = o[1]; // here
+    }
+}
+
+// <<<2, 1>>> data race between blocks
+KERNEL(data_written_after_the_fence) {
+    if (blockIdx.x == 0) {
+        __threadfence();
+        o[1] = 42; // here
+        atomicExch(o, 1);
+    } else if (atomicAdd(o, 0)) {
+        o[2] = o[1]; // here
+    }
+}
+
+// <<<2, 1>>> data race between blocks
+KERNEL(fence_without_a_flag) {
+    if (blockIdx.x == 0)
+        o[1] = 42; // here
+    __threadfence();
+    if (blockIdx.x == 1)
+        o[2] = o[1]; // here
+}
+
+// <<<1, 64>>> divergent barriers
+KERNEL(barrier_in_each_branch) {
+    if (t < 32)
+        __syncthreads(); // here
+    else
+        __syncthreads(); // here
+}
+
+// <<<1, 64>>> divergent barriers
+KERNEL(barrier_skipped_by_some) {
+    if (t < 16)
+        __syncthreads(); // here
+    o[t] = t;
+    __syncthreads(); // here
+}
+
+// <<<1, 8>>> divergent barriers
+KERNEL(barrier_in_an_uneven_loop) {
+    for (int i = 0; i < t; i++)
+        __syncthreads(); // here
+    __syncthreads();     // here
+}
+
+// <<<1, 64>>> inactive lane 6
+KERNEL(shuffle_from_the_other_branch) {
+    int v = 100 + t;
+    if (t & 1)
+        o[t] = __shfl(v, 6); // here
+    else
+        o[t] = -__shfl(v, 6);
+}
+
+// <<<1, 48>>> inactive lane; thread (0, 0, 0)
+KERNEL(reduction_over_a_partial_warp) {
+    int v = 1;
+    for (int d = 32; d; d /= 2)
+        v += __shfl_down(v, d); // here
+    if (t == 0)
+        o[0] = v; // here
+}
+
+// <<<1, 64>>> inactive lane 63
+KERNEL(wide_shuffle_from_an_exited_lane) {
+    if (t > 40)
+        return;
+    double v = __shfl(1.0 * t, 63); // here
+    if (v > 3)
+        o[t] = 1;
+}
+
+// <<<1, 8>>> inactive lane
+KERNEL(maximum_over_a_partial_warp) {
+    int v = t;
+    int other = __shfl_xor(v, 8); // here
+    if (other > v)
+        v = other;
+    o[t] = v; // here
+}
