@@ -1,0 +1,86 @@
+"""C strings."""
+
+from __future__ import annotations
+
+import ctypes
+import os
+from typing import Any, TypeAlias
+
+from rocclr_py.hip._pointer import Pointer, PointerLike, read_addresses, read_bytes
+
+#: ``str``, ``bytes``, a `CStr`, or a pointer to text that ends with a zero byte.
+Text: TypeAlias = object
+
+
+class CStr(Pointer):
+    """A C string. It equals the same text as ``str`` or as ``bytes``."""
+
+    __slots__ = ()
+
+    def __init__(self, pyobj: Text = None) -> None:
+        if isinstance(pyobj, str | os.PathLike):
+            pyobj = os.fsencode(pyobj)
+        super().__init__(ctypes.create_string_buffer(pyobj) if type(pyobj) is bytes else pyobj)
+
+    def malloc(self, size: int) -> None:
+        """Point at a new buffer of ``size`` zero bytes."""
+        Pointer.__init__(self, ctypes.create_string_buffer(size))
+
+    def free(self) -> None:
+        Pointer.__init__(self, None)
+
+    def decode(self, encoding: str = "utf-8", errors: str = "strict") -> str:
+        return bytes(self).decode(encoding, errors)
+
+    def encode(self, encoding: str = "utf-8", errors: str = "strict") -> bytes:
+        return str(self).encode(encoding, errors)
+
+    def __bytes__(self) -> bytes:
+        if not self._address:
+            return b""
+        if self._end is not None:
+            return read_bytes(self, self._end - self._address).partition(b"\0")[0]
+        read_bytes(self, 1)
+        return ctypes.string_at(self._address)
+
+    def __str__(self) -> str:
+        return self.decode(errors="replace")
+
+    def __len__(self) -> int:
+        return len(bytes(self))
+
+    def __getitem__(self, index: Any) -> str:
+        return str(self)[index]
+
+    def __iter__(self) -> Any:
+        return iter(str(self))
+
+    def __contains__(self, part: str | bytes) -> bool:
+        return os.fsencode(part) in bytes(self)
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, str):
+            return str(self) == other
+        return bytes(self) == bytes(other) if isinstance(other, bytes | CStr) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(str(self))
+
+    def __repr__(self) -> str:
+        return f"CStr({bytes(self)!r})"
+
+
+def as_text(value: Text) -> str:
+    """Return the text of a string argument. Null reads as empty."""
+    return value if isinstance(value, str) else str(CStr.fromObj(value))
+
+
+def as_path(value: Text) -> str:
+    return os.fsdecode(bytes(CStr.fromObj(value)))
+
+
+def as_texts(values: PointerLike, count: int) -> list[str]:
+    """Return the first ``count`` strings of a list, or of a C array of strings."""
+    if isinstance(values, list | tuple):
+        values = [CStr.fromObj(value) for value in values]
+    return [as_text(address) for address in read_addresses(values, count)]

@@ -1,0 +1,26 @@
+"""hip-python's keyword form of `hiprtcLinkCreate`."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from rocclr_py.hip._enums import hipJitOption
+from rocclr_py.hiprtc._api import hiprtcLinkCreate, hiprtcLinkState, hiprtcResult
+
+__all__ = ["HiprtcLinkCreateOpts", "hiprtcLinkCreate2"]
+
+
+class HiprtcLinkCreateOpts:
+    """Link options by name. ``*options`` gives the three arguments of `hiprtcLinkCreate`."""
+
+    def __init__(self, **options: object) -> None:
+        for name in options:
+            if name not in hipJitOption.__members__ and not name.startswith("HIPRTC_JIT_"):
+                raise KeyError(f"{name!r} is not a member of hipJitOption")
+        self._arguments = len(options), list(options), list(options.values())
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._arguments)
+
+
+def hiprtcLinkCreate2(**options: object) -> tuple[hiprtcResult, hiprtcLinkState]:
+    return hiprtcLinkCreate(*HiprtcLinkCreateOpts(**options))
