@@ -41,6 +41,7 @@ PROTOTYPES = {
 # than Linux has, which no C++ library can live with. These names are hidden while it is read, and
 # our hip_runtime.h gives them back.
 _HIDDEN_NAMES = ("std", "int64_t", "uint64_t")
+_NOT_BUILT_IN = ("hip_bf16.h", "cooperative_groups/hip_reduce.h", "cooperative_groups/hip_scan.h")
 
 
 class Hiprtc(RuntimeCompiler):
@@ -54,8 +55,10 @@ class Hiprtc(RuntimeCompiler):
         flags += ["-DHIP_ENABLE_WARP_SYNC_BUILTINS", *self.standard_library_flags()]
         flags += [f"-D{name}=__hiprtc_{name}" for name in _HIDDEN_NAMES]
         installed = self.library.path.parent.parent / "include"
-        if (installed / "hip").is_dir():
-            flags.append(f"-idirafter{installed}")
+        flags.append(f"-idirafter{installed}")
+        for path in (installed / "hip" / name for name in _NOT_BUILT_IN):
+            if path.exists():
+                flags.append(f'-D__ROCCLR_INSTALLED_{path.stem.upper()}="{path}"')
         for flag in unit.flags:
             flags += flag.split("=", 1) if flag.startswith("-mllvm=") else [flag]
         return [*flags, "-fgpu-rdc"] if unit.relocatable else flags

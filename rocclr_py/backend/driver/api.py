@@ -18,7 +18,7 @@ from rocclr_py.status import hipError_t
 HOST = -1
 
 _LAUNCH = "handle" + ", unsigned" * 7 + ", handle, void **"
-_PROTOTYPES = {
+PROTOTYPES = {
     "init": "unsigned",
     "device_count": "int *",
     "device_attribute": "int *, int, int",
@@ -70,7 +70,7 @@ _PROTOTYPES = {
     "launch_graph": "handle, handle",
     "destroy_executable": "handle",
 }
-_STRUCTS = "typedef struct { char bytes[64]; } ipc_token;"
+STRUCTS = "typedef struct { char bytes[64]; } ipc_token;"
 
 _FAULTS = frozenset(
     {
@@ -101,10 +101,8 @@ class Driver(abc.ABC):
 
     def __init__(self, library: Library) -> None:
         self.library = library
-        self.prototypes = {**_PROTOTYPES, **self.own_prototypes}
-        self.ffi, self.api = library.bind(
-            self.prototypes, self.symbols, _STRUCTS + self.own_structs
-        )
+        self.prototypes = {**PROTOTYPES, **self.own_prototypes}
+        self.ffi, self.api = library.bind(self.prototypes, self.symbols, STRUCTS + self.own_structs)
         try:
             self.call(None, "init", 0)
             self.device_count: int = self.get(None, "int", "device_count")

@@ -139,7 +139,8 @@ def _header(image: bytes) -> tuple[int, ...]:
 
 def _section_headers(read: Callable[[int, int], bytes]) -> Iterator[tuple[int, ...]]:
     _, _, start, *_, count, _ = _header(read(0, _HEADER.size))
-    return _SECTION.iter_unpack(read(start, count * _SECTION.size))
+    table = read(start, count * _SECTION.size)
+    return (_SECTION.unpack_from(table, index * _SECTION.size) for index in range(count))
 
 
 def _part(image: bytes, offset: int, size: int) -> bytes:

@@ -21,7 +21,7 @@ from rocclr_py.compiler.frontend import clang
 from rocclr_py.compiler.frontend.sources import INCLUDE_DIRECTORY
 from rocclr_py.errors import CompileError, HipError, KernelFault
 
-_PROTOTYPES = {
+PROTOTYPES = {
     "version": "int *, int *",
     "create": "handle *, const char *, const char *, int, const char **, const char **",
     "destroy": "handle *",
@@ -65,7 +65,7 @@ class RuntimeCompiler(abc.ABC):
 
     def __init__(self, library: Library) -> None:
         self.library = library
-        self.prototypes = {**_PROTOTYPES, **self.own_prototypes}
+        self.prototypes = {**PROTOTYPES, **self.own_prototypes}
         self.ffi, self.api = library.bind(self.prototypes, self.symbols)
         major, minor = self.ffi.new("int *"), self.ffi.new("int *")
         self.call("version", major, minor)

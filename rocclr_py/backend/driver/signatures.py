@@ -69,7 +69,10 @@ def combine(described: CodeObject, binary: Binary, lowered: Mapping[str, str]) -
         kernels[ours] = signature if known is None else _with_types(signature, known)
     for theirs, variable in native.variables.items():
         ours = renamed.get(theirs, theirs)
-        variables[ours] = attrs.evolve(described.variables.get(ours, variable), size=variable.size)
+        # The others are constants that the compiler chose to keep.
+        if ours in described.variables or not ours.startswith("_"):
+            found = described.variables.get(ours, variable)
+            variables[ours] = attrs.evolve(found, size=variable.size)
     return attrs.evolve(
         described,
         kernels=kernels,

@@ -55,7 +55,9 @@ class CpuProgram:
         self.builds = {}
 
     def variable(self, name):
-        return self.address + self.code.variables[self.symbols.get(name, name)].offset
+        """The variable's address, or 0 for a constant that the CPU's build has no place for."""
+        variable = self.code.variables.get(self.symbols.get(name, name))
+        return self.address + variable.offset if variable else 0
 
     def run(self, name, arguments, grid, block, dynamic_bytes):
         """Run a whole grid, and say whether it succeeded."""

@@ -1,8 +1,6 @@
-// hiprtc does not have this header built in, so it comes from ROCm's development files.
-#pragma once
-
-#if __has_include(<hip/amd_detail/amd_hip_bf16.h>)
-#include <hip/amd_detail/amd_hip_bf16.h>
+// hiprtc does not have this header built in. hiprtc.py names ROCm's own, if it is installed.
+#ifdef __ROCCLR_INSTALLED_HIP_BF16
+#include __ROCCLR_INSTALLED_HIP_BF16
 #else
-#error "this ROCm lacks HIP's headers, and hip_bf16.h is not built into hiprtc; install hip-dev"
+#error "this ROCm lacks the header hip_bf16.h; install HIP's development files, or a later ROCm"
 #endif

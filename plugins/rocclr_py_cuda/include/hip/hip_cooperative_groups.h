@@ -1,5 +1,6 @@
-// CUDA's cooperative groups have all that HIP's have. Reductions and scans are slow to parse, and
-// are left to the headers under cooperative_groups/, as in CUDA.
+// CUDA's cooperative groups have all that HIP's have.
 #pragma once
 
 #include <cooperative_groups.h>
+#include <cooperative_groups/reduce.h>
+#include <cooperative_groups/scan.h>

@@ -1,4 +1,1 @@
-#pragma once
-
-#include <cooperative_groups.h>
-#include <cooperative_groups/reduce.h>
+#include <hip/hip_cooperative_groups.h>

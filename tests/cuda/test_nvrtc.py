@@ -1,0 +1,134 @@
+"""NVIDIA's compiler on our headers, and our declarations against NVIDIA's. No GPU is needed."""
+
+import importlib.util
+import os
+import re
+
+import pytest
+
+from rocclr_py.backend import CompileError, Source, Target, hipError_t
+from rocclr_py.backend.driver import Elf, api
+from rocclr_py.compiler.frontend import source_from_file
+from rocclr_py.testing.conformance.kernels.support import sources
+from rocclr_py_cuda import driver
+from rocclr_py_cuda.nvrtc import Nvrtc, open_compiler
+
+HEADERS = sorted(
+    str(path.relative_to(folder))
+    for folder, pattern in (
+        (Nvrtc.include_directory, "hip/**/*.h"),
+        (Nvrtc.include_directory / "std", "*"),
+    )
+    for path in folder.glob(pattern)
+    if path.is_file()
+)
+
+
+@pytest.fixture(scope="module")
+def nvrtc():
+    if not (os.environ.get("CUDA_HOME") or importlib.util.find_spec("nvidia")):
+        pytest.skip("neither CUDA_HOME nor the cuda extra is there")
+    return open_compiler(None, 13, None)
+
+
+@pytest.fixture(scope="module")
+def build(nvrtc):
+    def build(source, **fields):
+        source = Source(source, **fields) if isinstance(source, str) else source
+        return nvrtc.build(0, [source], Target("sm_90", 32), "sm_90")
+
+    return build
+
+
+@pytest.fixture(scope="module")
+def cuda_h(nvrtc):
+    text = (nvrtc._cuda_headers[0] / "cuda.h").read_text()
+    return re.sub(r"/\*.*?\*/", "", text, flags=re.DOTALL)
+
+
+@pytest.mark.parametrize("path", sources(), ids=lambda path: path.stem)
+def test_conformance_kernels_compile(build, path):
+    if "amd" in path.stem:
+        pytest.skip("unsupported: amd_builtins")
+    for signature in build(source_from_file(path)).kernels.values():
+        assert "opaque" not in [parameter.type.kind for parameter in signature.parameters]
+
+
+def test_all_our_headers_compile_together(build):
+    includes = "".join(f"#include <{name}>\n" for name in HEADERS)
+    body = """
+        static_assert(std::is_same_v<int64_t, long> && alignof(double4) == 32 && warpSize == 32);
+        __global__ void k(float *o) {
+            std::array<float, 3> a{o[0], o[1], o[2]};
+            std::sort(a.begin(), a.end());
+            std::stable_sort(a.begin(), a.end(), [] __device__(float p, float q) { return p > q; });
+            auto [p, q] = std::make_tuple(std::sqrt(2), __half22float2(__half2()) * 2);
+            uint3 place = threadIdx;
+            *o = std::abs(std::complex<float>(a[1], p)) + q.x + place.y + HIP_PI_F;
+        }
+    """
+    assert build(includes + body).find_kernel("k")
+
+
+def test_symbols_stay_clangs_where_nvrtc_has_others(build):
+    text = "static __device__ int n; template <class T> static __global__ void k(T *p) { *p *= n; }"
+    code = build(text, name_expressions=("k<float4>", "&n"))
+    assert code.find_kernel("k<float4>").parameters[0].name == "p"
+    assert code.find_variable("&n").size == 4
+    assert code.native_symbols[code.lowered_names["&n"]] == "n"
+
+
+def test_parameters_past_4_kib_and_the_block_limit_are_read(build):
+    text = "struct B { char a[20000]; }; __global__ __launch_bounds__(96) void k(int, B, char) {}"
+    signature = build(text).find_kernel("k")
+    places = [(each.offset, each.type.size) for each in signature.parameters]
+    assert places == [(0, 4), (4, 20000), (20004, 1)]
+    assert signature.max_threads_per_block == 96
+
+
+def test_ptx_assembly_compiles_with_a_signature_from_the_symbol(build):
+    text = '__global__ void k(float *o, float x) { asm("mov.f32 %0, %1;" : "=f"(*o) : "f"(x)); }'
+    kinds = [each.type.kind for each in build(text).find_kernel("k").parameters]
+    assert kinds == ["pointer", "float"]
+
+
+def test_an_error_that_only_nvrtc_finds_names_the_users_file_and_line(build):
+    headers = {"lanes.h": "\n__device__ int lane() { return __builtin_amdgcn_mbcnt_lo(~0u, 0); }"}
+    with pytest.raises(CompileError, match=r"lanes\.h:2: error.*__builtin_amdgcn_mbcnt_lo"):
+        build('#include "lanes.h"', headers=headers)
+
+
+def test_an_attribute_that_nvrtc_would_ignore_is_an_error(build):
+    with pytest.raises(CompileError, match="vector_size"):
+        build(
+            "typedef int V __attribute__((vector_size(16))); __global__ void k(V *v) { *v += *v; }"
+        )
+
+
+def test_options_reach_nvrtc(build):
+    text = "__global__ void k(T *o) { *o = o[1] / o[2] * o[N] + o[4]; }"
+    choices = [(), ("-ffast-math",), ("-ffp-contract=off",), ("-fgpu-flush-denormals-to-zero",)]
+    common = ("-DT=float", "-DN=3", "-O3", "--offload-arch=gfx90a")
+    sections = [Elf(build(text, options=common + more).native).sections for more in choices]
+    assert len({s.data for each in sections for s in each if s.name.startswith(".text")}) == 4
+
+
+def test_every_function_has_as_many_parameters_as_nvidias(cuda_h):
+    for name, ours in (api.PROTOTYPES | driver.PROTOTYPES).items():
+        # cuda.h declares this one under the name of a macro.
+        symbol = driver.SYMBOLS[name].replace("InstantiateWithFlags", "Instantiate")
+        declared = re.findall(
+            rf"CUDAAPI\s+{symbol.removesuffix('_v2')}(?:_v2)?\s*\((.*?)\);", cuda_h, re.DOTALL
+        )
+        assert ours.count(",") in [theirs.count(",") for theirs in declared], symbol
+
+
+def test_every_error_has_a_hip_code_of_the_same_meaning(cuda_h):
+    other_words = {"LAUNCH_FAILED", "INVALID_PTX", "ECC_UNCORRECTABLE", "PRIMARY_CONTEXT_ACTIVE"}
+    errors = re.findall(r"CUDA_ERROR_(\w+)\s+= (\d+)", cuda_h)
+    assert len(errors) > 80
+    for name, number in errors:
+        code = driver.hip_code(int(number))
+        assert code != hipError_t.hipSuccess
+        if code == int(number) and name not in other_words:
+            assert code.name.upper() == "HIPERROR" + name.replace("_", "")

@@ -1,0 +1,39 @@
+"""Finding a driver's library, and what is said when there is none."""
+
+import pytest
+
+from rocclr_py.backend import BackendUnavailable
+from rocclr_py.backend.driver import Library
+from rocclr_py.compiler import toolchain
+
+
+@pytest.fixture(scope="module")
+def library_bytes():
+    return toolchain.compile_shared_library("int vendorTwice(int x) { return 2 * x; }")
+
+
+def test_a_missing_library_is_named_with_the_places_searched(tmp_path):
+    with pytest.raises(BackendUnavailable) as caught:
+        Library(["libabsent.so.7", "libabsent.so.6"], [tmp_path], "install it")
+    assert not caught.value.broken
+    assert caught.value.message == (
+        f"found no libabsent.so.7 or libabsent.so.6 in the loader's path, {tmp_path}; install it"
+    )
+
+
+def test_a_library_that_does_not_load_is_broken(tmp_path):
+    (tmp_path / "libdamaged.so.1").write_text("not a library")
+    with pytest.raises(BackendUnavailable, match=r"libdamaged\.so\.1 does not load") as caught:
+        Library(["libdamaged.so.1"], [tmp_path], "")
+    assert caught.value.broken
+
+
+def test_an_older_name_is_found_and_bound(tmp_path, library_bytes):
+    (tmp_path / "libvendor.so.6").write_bytes(library_bytes)
+    library = Library(["libvendor.so.7", "libvendor.so.6"], [tmp_path / "absent", tmp_path], "")
+    assert library.path == tmp_path / "libvendor.so.6"
+    _, api = library.bind({"twice": "int"}, {"twice": "vendorTwice"})
+    assert api.twice(21) == 42
+    with pytest.raises(BackendUnavailable, match=r"too old.*vendorThrice") as caught:
+        library.bind({"thrice": "int"}, {"thrice": "vendorThrice"})
+    assert caught.value.broken
