@@ -49,19 +49,19 @@ def blocks_for(count: int, block: int) -> int:
     return -(-count // block)
 
 
-def expressions(path: Path, kernel: str) -> list[str]:
-    """What a kernel passes to ``EMIT`` (see ``emit.h``), in the order of its rows."""
-    body = path.read_text(encoding="utf-8").split(f" void {kernel}(")[1].split("\n}\n")[0]
+def expressions(name: str) -> list[str]:
+    """What ``file.kernel`` passes to ``EMIT`` (see ``emit.h``), in the order of its rows."""
+    file, kernel = name.partition("<")[0].split(".")
+    text = (FOLDER / f"{file}.hip").read_text(encoding="utf-8")
+    for header in re.findall(r'#include "(.*)"', text):
+        text += (FOLDER / header).read_text(encoding="utf-8")
+    body = text.split(f"void {kernel}(")[1].split("\n}\n")[0]
     return [" ".join(found.split()) for found in re.findall(r"EMIT\((.*?)\);", body, re.DOTALL)]
 
 
-def evaluate(
-    name: str, dtype: npt.DTypeLike, *inputs: Array, block: int = 64, grid: int | None = None
-) -> dict[str, Array]:
+def evaluate(name: str, dtype: npt.DTypeLike, *inputs: Array, block: int = 64) -> dict[str, Array]:
     """Run a kernel of ``EMIT`` lines with one thread for each input. Results are by expression."""
-    file, kernel = name.split(".")
-    names = expressions(FOLDER / f"{file}.hip", kernel)
-    count = len(inputs[0]) if grid is None else grid * block
+    names, count = expressions(name), len(inputs[0])
     rows = np.zeros((len(names), count), dtype)
     run(name, blocks_for(count, block), block, count, rows, *inputs)
     return dict(zip(names, rows, strict=True))
@@ -75,12 +75,12 @@ def assert_rows(
     failures = []
     for name, row in actual.items():
         wanted = np.broadcast_to(as_type(expected[name], row.dtype), row.shape)
-        if row.dtype.kind == "f":
+        if row.dtype.kind in "fc":
             wrong = ~np.isclose(row, wanted, rtol=tolerance, atol=tolerance, equal_nan=True)
         else:
             wrong = row != wanted
         if wrong.any():
-            at = int(np.argmax(wrong))
+            at = np.argwhere(wrong)[0, 0]
             failures.append(f"{name}: {row[at]} and not {wanted[at]} at {at}, {wrong.sum()} in all")
     assert not failures, "\n".join(failures)
 

@@ -17,7 +17,7 @@ def test_warp_synchronous_reduction() -> None:
 def test_syncwarp_orders_shared_memory() -> None:
     data = integers(1, 128).reshape(-1, rc.device().warp_size)
     expected = data.cumsum(1)
-    run("coordination.warp_scan_in_shared", 1, 128, data)
+    run("rocm7_warps.warp_scan_in_shared", 1, 128, data)
     assert_array_equal(data, expected)
 
 

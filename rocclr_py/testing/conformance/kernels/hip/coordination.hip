@@ -25,20 +25,6 @@ extern "C" __global__ void warp_synchronous_sum(const int *in, int *sums) {
         sums[blockIdx.x] = partial[0];
 }
 
-// Each warp scans its part of shared memory, with __syncwarp between reads and writes.
-extern "C" __global__ void warp_scan_in_shared(int *data) {
-    __shared__ int values[128];
-    int t = threadIdx.x;
-    values[t] = data[t];
-    for (int distance = 1; distance < warpSize; distance *= 2) {
-        __syncwarp();
-        int earlier = t % warpSize >= distance ? values[t - distance] : 0;
-        __syncwarp();
-        values[t] += earlier;
-    }
-    data[t] = values[t];
-}
-
 __device__ int block_inclusive_scan(int value, int *scratch) {
     for (int distance = 1; distance < blockDim.x; distance *= 2) {
         scratch[threadIdx.x] = value;
