@@ -1,0 +1,127 @@
+"""One open device: what it can do, and how much of its memory is taken."""
+
+from __future__ import annotations
+
+import hashlib
+import threading
+from typing import TYPE_CHECKING
+
+import pyopencl as cl
+
+from rocclr_py.backend import (
+    BackendUnavailable,
+    Capability,
+    DeviceInfo,
+    HipError,
+    MemoryKind,
+    hipError_t,
+)
+from rocclr_py.backend.opencl import Features, arch_for
+from rocclr_py_opencl import pocl
+from rocclr_py_opencl.discovery import find_devices, is_gpu
+from rocclr_py_opencl.driver import checked
+from rocclr_py_opencl.memory import Heap, SvmHeap, choose_heap
+from rocclr_py_opencl.reports import Reports
+
+if TYPE_CHECKING:
+    from rocclr_py_opencl.backend import OpenCLOptions
+
+_MOST_THREADS = 1024
+#: As on AMD's GPUs. A CPU offers far more, and a kernel that took it would run nowhere else.
+_MOST_SHARED_BYTES = 65536
+_DLPACK_CPU = (1, 0)
+
+
+def open_devices(options: OpenCLOptions) -> list[Device]:
+    handles = find_devices(options.platform, options.device)
+    for handle in handles:
+        if handle.platform.name == pocl.PLATFORM and not is_gpu(handle):
+            pocl.prepare(handle)
+    try:
+        heap = choose_heap(cl.Context(handles), options.svm)
+        return [Device(handle, index, heap, options) for index, handle in enumerate(handles)]
+    except cl.Error as error:
+        name = handles[0].name.strip()
+        raise BackendUnavailable(f"OpenCL cannot open {name}: {error}", broken=True) from error
+
+
+class Device:
+    def __init__(self, handle: cl.Device, index: int, heap: Heap, options: OpenCLOptions) -> None:
+        self.handle = handle
+        self.heap = heap
+        self.printf_bytes = options.printf_bytes
+        #: For the backend's own transfers, which must not wait behind the program's.
+        self.service = cl.CommandQueue(heap.context, handle)
+        self.reports = Reports(self.service)
+        extensions = handle.extensions.split()
+        self.features = Features(
+            svm=isinstance(heap, SvmHeap),
+            fp64="cl_khr_fp64" in extensions,
+            atomics_64="cl_khr_int64_base_atomics" in extensions,
+            ptx="cl_nv_compiler_options" in extensions,
+            cpu=bool(handle.type & cl.device_type.CPU),
+            parameter_bytes=handle.max_parameter_size,
+        )
+        self.info = self._describe(index, options.warp_size or (32 if self.features.ptx else 64))
+        self._largest = handle.max_mem_alloc_size - heap.padding
+        self._lock = threading.Lock()
+        self._free_bytes = self.info.total_memory
+        self._charged: dict[int, int] = {}
+
+    @checked
+    def allocate(self, size: int, kind: MemoryKind) -> int:
+        """Drivers commit memory at its first use, when it is too late to refuse. So count it."""
+        charge = size if kind is MemoryKind.DEVICE else 0
+        with self._lock:
+            if size > self._largest or charge > self._free_bytes:
+                raise HipError(
+                    hipError_t.hipErrorOutOfMemory,
+                    f"cannot allocate {size} bytes: the device has {self._free_bytes} free, and "
+                    f"its driver allows {self._largest} in one allocation",
+                )
+            address = self.heap.allocate(self.service, size, kind)
+            self._free_bytes -= charge
+            self._charged[address] = charge
+        return address
+
+    @checked
+    def free(self, address: int) -> None:
+        with self._lock:
+            self._free_bytes += self._charged.pop(address)
+        self.heap.free(address)
+
+    def forget_reports(self) -> None:
+        """Old fences keep the old ones, and so their reason for failing."""
+        self.reports = Reports(self.service)
+
+    def _describe(self, index: int, warp_size: int) -> DeviceInfo:
+        handle, features = self.handle, self.features
+        has = {
+            Capability.FP64: features.fp64,
+            Capability.ATOMICS_64: features.atomics_64,
+            Capability.PRINTF: True,
+            Capability.AMD_BUILTINS: True,
+            Capability.HOST_REGISTER: True,
+            Capability.POINTERS_IN_MEMORY: features.svm,
+            Capability.MAPPED_HOST_MEMORY: self.heap.is_coherent,
+            Capability.MANAGED_MEMORY: self.heap.is_coherent,
+        }
+        x, y, z = (min(size, _MOST_THREADS) for size in handle.max_work_item_sizes[:3])
+        rows = 65535 if features.ptx else 65536
+        return DeviceInfo(
+            name=handle.name.strip(),
+            arch=arch_for(warp_size),
+            warp_size=warp_size,
+            total_memory=handle.global_mem_size,
+            compute_units=handle.max_compute_units,
+            is_gpu=is_gpu(handle),
+            capabilities=frozenset(capability for capability, present in has.items() if present),
+            max_threads_per_block=min(handle.max_work_group_size, _MOST_THREADS),
+            max_block=(x, y, z),
+            max_grid=(2**31 - 1, rows, rows),
+            shared_bytes_per_block=min(handle.local_mem_size, _MOST_SHARED_BYTES),
+            clock_khz=1000 * handle.max_clock_frequency or 1_000_000,
+            uuid=hashlib.sha256(f"{handle.name} {index}".encode()).digest()[:16],
+            pci=(0, index + 1, 0),
+            dlpack_device=_DLPACK_CPU if features.cpu and self.heap.is_coherent else None,
+        )

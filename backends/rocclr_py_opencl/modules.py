@@ -1,0 +1,149 @@
+"""Loaded code objects, their kernels, and the driver's program for each block shape."""
+
+from __future__ import annotations
+
+import ctypes
+import threading
+
+import pyopencl as cl
+
+from rocclr_py.backend import (
+    CodeObject,
+    Dim3,
+    ExecutionPath,
+    HipError,
+    Kernel,
+    Launch,
+    MemoryKind,
+    Module,
+    Signature,
+    hipError_t,
+)
+from rocclr_py.backend.host import relocated_image
+from rocclr_py.backend.opencl import KERNEL_NAME, translate_kernel
+from rocclr_py_opencl import driver
+from rocclr_py_opencl.building import build_program
+from rocclr_py_opencl.device import Device
+from rocclr_py_opencl.driver import checked
+from rocclr_py_opencl.reports import Report
+
+
+class OpenCLModule(Module):
+    """A code object with its data in device memory."""
+
+    @checked
+    def __init__(self, device: Device, code: CodeObject) -> None:
+        self.device = device
+        self.code = code
+        self.data = 0
+        if size := code.data.size:
+            self.data = device.allocate(size, MemoryKind.DEVICE)
+            image = relocated_image(code.data, self.data)
+            address = ctypes.cast(ctypes.c_char_p(image), ctypes.c_void_p).value or 0
+            cl.wait_for_events(device.heap.copy(device.service, self.data, address, size))
+
+    def kernel(self, symbol: str) -> Kernel:
+        return OpenCLKernel(self.code.kernels[symbol], self)
+
+    def variable(self, symbol: str) -> int:
+        return self.data + self.code.variables[symbol].offset
+
+    def unload(self) -> None:
+        if self.data:
+            self.device.free(self.data)
+
+    def constant_text(self, offset: int) -> str:
+        """The string that starts at an offset in the data, as it was compiled."""
+        for start, content in self.code.data.contents:
+            if 0 <= offset - start < len(content):
+                return content[offset - start :].partition(b"\0")[0].decode(errors="replace")
+        return "?"
+
+
+class OpenCLKernel(Kernel):
+    """A kernel, built for each block shape when that is first used."""
+
+    def __init__(self, signature: Signature, module: OpenCLModule) -> None:
+        super().__init__(signature)
+        self.programs: dict[Dim3, Program] = {}
+        self._module = module
+        self._lock = threading.Lock()
+
+    @checked
+    def prepare(self, block: Dim3) -> None:
+        with self._lock:
+            if block not in self.programs:
+                self.programs[block] = Program(self._module, self.signature, block)
+
+    def path(self, block: Dim3) -> ExecutionPath:
+        self.prepare(block)
+        source = self.programs[block].source
+        return ExecutionPath(source.path, source.reason)
+
+
+class Program:
+    """A kernel for one block shape. It holds its arguments, so one thread at a time launches it."""
+
+    def __init__(self, module: OpenCLModule, signature: Signature, block: Dim3) -> None:
+        device = module.device
+        self.module = module
+        self.name = signature.name
+        self.prints = signature.prints
+        self.source = translate_kernel(module.code, signature.symbol, block, device.features)
+        self.reports = any(each.role == "report" for each in self.source.parameters)
+        self._heap = device.heap
+        self._local_bytes = signature.static_shared_bytes + self.source.exchange_bytes
+        self._local_limit = device.handle.local_mem_size
+        self._check_local_memory(0)
+        self._kernel = cl.Kernel(build_program(device, self.source.text, self.name), KERNEL_NAME)
+        self._handle = self._kernel.int_ptr
+        self._lock = threading.Lock()
+        #: What decided the arguments that it holds.
+        self._held: object = None
+        self._argument_copy: cl.Buffer | None = None
+
+    def launch(self, queue: cl.CommandQueue, command: Launch, report: Report | None) -> None:
+        (x, y, z), block = command.grid, command.block
+        wanted = command.arguments, command.shared_bytes, self._heap.version
+        with self._lock:
+            if report or wanted != self._held:
+                self._held = None
+                self._set_arguments(command, report)
+                self._held = wanted
+            threads = x * block[0], y * block[1], z * block[2]
+            cl.enqueue_nd_range_kernel(queue, self._kernel, threads, block)
+
+    def _set_arguments(self, command: Launch, report: Report | None) -> None:
+        kernel, heap, arguments, index = self._handle, self._heap, command.arguments, 0
+        for parameter in self.source.parameters:
+            role = parameter.role
+            content = arguments[parameter.offset : parameter.offset + parameter.size]
+            if role == "value":
+                driver.set_argument(kernel, index, parameter.size, content)
+            elif role in ("pointer", "data"):
+                address = self.module.data if role == "data" else int.from_bytes(content, "little")
+                heap.bind(kernel, index, address)
+                index += not self.module.device.features.svm
+            elif role == "shared":
+                self._check_local_memory(command.shared_bytes)
+                driver.set_argument(kernel, index, command.shared_bytes or 1, None)
+            elif role == "arguments":
+                flags = cl.mem_flags.READ_ONLY | cl.mem_flags.COPY_HOST_PTR
+                self._argument_copy = cl.Buffer(heap.context, flags, hostbuf=arguments)
+                driver.set_buffer_argument(kernel, index, self._argument_copy)
+            elif report and role == "report":
+                driver.set_buffer_argument(kernel, index, report.buffer)
+            elif report:
+                driver.set_argument(kernel, index, 4, report.ticket(self).to_bytes(4, "little"))
+            index += 1
+        if self.source.follows_pointers:
+            heap.declare_all(kernel)
+
+    def _check_local_memory(self, dynamic_bytes: int) -> None:
+        """The core has checked the user's share alone."""
+        if (needed := self._local_bytes + dynamic_bytes) > self._local_limit:
+            raise HipError(
+                hipError_t.hipErrorLaunchOutOfResources,
+                f"kernel {self.name} needs {needed} bytes of shared memory, of which its warp "
+                f"operations take {self.source.exchange_bytes}; the device has {self._local_limit}",
+            )

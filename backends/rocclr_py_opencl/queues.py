@@ -1,0 +1,114 @@
+"""In-order command queues, and their markers as fences."""
+
+from __future__ import annotations
+
+import collections
+import os
+import time
+
+import pyopencl as cl
+
+from rocclr_py.backend import AsyncQueue, Copy, Fence, Fill, KernelFault, Launch, hipError_t
+from rocclr_py_opencl.device import Device
+from rocclr_py_opencl.driver import checked, status_name
+from rocclr_py_opencl.modules import OpenCLKernel
+from rocclr_py_opencl.reports import Report, Reports, is_pending
+
+#: A wait spins for this long. After that it sleeps, in steps that are a small share of it so far.
+_SPIN_SECONDS = 200e-6
+_SLEEP_SHARE = 1 / 64
+_LONGEST_SLEEP_SECONDS = 0.01
+
+
+class OpenCLFence(Fence):
+    def __init__(self, event: cl.Event, reports: Reports) -> None:
+        self.event = event
+        self._reports = reports
+
+    @checked
+    def done(self) -> bool:
+        status = self.event.command_execution_status
+        if status > cl.command_execution_status.COMPLETE:
+            return False
+        if status < 0:
+            raise KernelFault(
+                hipError_t.hipErrorLaunchFailure,
+                f"the OpenCL driver stopped the device's work with {status_name(status)}",
+            )
+        self._reports.collect()
+        if fault := self._reports.fault:
+            raise KernelFault(fault.code, fault.message)
+        return True
+
+    def wait(self) -> None:
+        """OpenCL's own wait has no timeout, and would keep Ctrl-C out."""
+        start = time.perf_counter()
+        while not self.done():
+            waited = time.perf_counter() - start
+            if waited < _SPIN_SECONDS:
+                os.sched_yield()
+            else:
+                time.sleep(min(waited * _SLEEP_SHARE, _LONGEST_SLEEP_SECONDS))
+
+    @checked
+    def seconds_since(self, earlier: Fence) -> float:
+        assert isinstance(earlier, OpenCLFence)
+        return (self.event.profile.end - earlier.event.profile.end) * 1e-9
+
+
+class OpenCLQueue(AsyncQueue):
+    """Each command is flushed, as a driver may otherwise hold it until somebody waits."""
+
+    @checked
+    def __init__(self, device: Device) -> None:
+        self._device = device
+        self._heap = device.heap
+        profiling = cl.command_queue_properties.PROFILING_ENABLE
+        self._queue = cl.CommandQueue(device.heap.context, device.handle, profiling)
+        #: Dropping the event of an unfinished host copy would wait for it, holding the GIL.
+        self._copies: collections.deque[cl.Event] = collections.deque()
+        #: The reports since the last fence, by whether they have room for printf.
+        self._reports: dict[bool, Report] = {}
+
+    @checked
+    def copy(self, command: Copy) -> None:
+        self._keep(self._heap.copy(self._queue, command.destination, command.source, command.size))
+
+    @checked
+    def fill(self, command: Fill) -> None:
+        size = command.count * len(command.pattern)
+        self._keep(self._heap.fill(self._queue, command.destination, command.pattern, size))
+
+    @checked
+    def launch(self, command: Launch) -> None:
+        assert isinstance(command.kernel, OpenCLKernel)
+        program = command.kernel.programs[command.block]
+        report = self._report(program.prints) if program.reports else None
+        program.launch(self._queue, command, report)
+        self._queue.flush()
+
+    @checked
+    def record(self, timed: bool) -> Fence:
+        reports = self._device.reports
+        for report in self._reports.values():
+            reports.expect(report, self._queue)
+        self._reports.clear()
+        event = cl.enqueue_marker(self._queue)
+        self._queue.flush()
+        return OpenCLFence(event, reports)
+
+    @checked
+    def wait_for(self, fence: Fence) -> None:
+        assert isinstance(fence, OpenCLFence)
+        cl.enqueue_barrier(self._queue, [fence.event])
+
+    def _report(self, prints: bool) -> Report:
+        if prints not in self._reports:
+            self._reports[prints] = Report(self._queue, self._device.printf_bytes if prints else 0)
+        return self._reports[prints]
+
+    def _keep(self, events: list[cl.Event]) -> None:
+        while self._copies and not is_pending(self._copies[0]):
+            self._copies.popleft()
+        self._copies += events
+        self._queue.flush()

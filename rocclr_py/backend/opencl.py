@@ -1,0 +1,22 @@
+"""The translator to OpenCL C, for backends whose drivers compile that.
+
+It is apart from `rocclr_py.backend` because importing it loads the compiler.
+"""
+
+from rocclr_py.compiler.frontend.clang import arch_for
+from rocclr_py.compiler.opencl import (
+    KERNEL_NAME,
+    Features,
+    KernelParameter,
+    KernelSource,
+    translate_kernel,
+)
+
+__all__ = [
+    "KERNEL_NAME",
+    "Features",
+    "KernelParameter",
+    "KernelSource",
+    "arch_for",
+    "translate_kernel",
+]

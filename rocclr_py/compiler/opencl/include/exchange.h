@@ -1,0 +1,50 @@
+/* Warp operations and block-wide questions, through local memory. All work-items run each macro
+ * that holds a barrier. Each uses two places in turn, so that one barrier is enough: nobody writes
+ * a place again until all have passed the next barrier, and so have read it. */
+
+#define WARPS ((THREADS + WARP_SIZE - 1) / WARP_SIZE)
+
+#define RC_EXCHANGE_NAMES                                                                          \
+    __local u32 exchange[2][WARPS * WARP_SIZE] __attribute__((aligned(8)));                        \
+    u32 side = 0
+
+/* An inactive thread offers 0, and so does a lane beyond the block's end. */
+#define RC_OFFER(value) (side ^= 1, exchange[side][RC_THREAD] = (value), RC_BARRIER())
+#define RC_READ_LANE(lane)                                                                         \
+    rc_read_thread(exchange[side], (RC_THREAD & -WARP_SIZE) + ((lane) & (WARP_SIZE - 1)))
+RC_INLINE u32 rc_read_thread(__local const u32 *offered, u32 thread) {
+    return THREADS % WARP_SIZE == 0 || thread < THREADS ? offered[thread] : 0;
+}
+
+/* A vote is a byte, so that one load and one multiplication gather eight. */
+#define RC_VOTE(flag) (side ^= 1, ((__local u8 *)exchange[side])[RC_THREAD] = (flag), RC_BARRIER())
+#define RC_BALLOT rc_ballot(exchange[side], RC_THREAD / WARP_SIZE)
+#define RC_COUNT rc_count(exchange[side])
+typedef u64 __attribute__((may_alias)) rc_eight_votes;
+RC_INLINE u64 rc_ballot(__local const u32 *offered, u32 warp) {
+    __local const rc_eight_votes *votes = (__local const rc_eight_votes *)offered;
+    u64 ballot = 0;
+#pragma unroll
+    for (u32 lane = 0; lane < WARP_SIZE; lane += 8) {
+        const u64 eight = votes[(warp * WARP_SIZE + lane) / 8] & 0x0101010101010101ul;
+        ballot |= eight * 0x0102040810204080ul >> 56 << lane;
+    }
+    return warp < THREADS / WARP_SIZE ? ballot : ballot & ((1ul << THREADS % WARP_SIZE) - 1);
+}
+RC_INLINE u32 rc_count(__local const u32 *offered) {
+    u32 count = 0;
+    for (u32 warp = 0; warp < WARPS; warp++)
+        count += popcount(rc_ballot(offered, warp));
+    return count;
+}
+
+/* Whether a flag is set in any thread. Each question has a new number, so no answer is cleared. */
+#define RC_ANYONE_NAMES                                                                            \
+    __local u32 answers[2];                                                                        \
+    u32 question = 0;                                                                              \
+    if (RC_THREAD == 0)                                                                            \
+        answers[0] = answers[1] = 0;                                                               \
+    RC_BARRIER()
+#define RC_ANYONE(flag)                                                                            \
+    (question++, (flag) ? answers[question & 1] = question : 0, RC_BARRIER(),                      \
+     answers[question & 1] == question)
