@@ -88,6 +88,9 @@ class ScalarDialect(ClangDialect):
                 if op == "cas" or (attr.operation == "add" and not own):
                     return f"{macro}_{(attr.operation or op).upper()}({tag}, {listed})"
                 return f"{macro}({attr.operation}, {tag}, {listed})"
+            case "tally":
+                kind = value.args[1].type.tag
+                return f"rc_tally_{kind}(&tally_{kind}, {listed})"
             case "fence":
                 return "RC_FENCE()" if crosses_blocks(attr) else "(void)0"
             case "clock":

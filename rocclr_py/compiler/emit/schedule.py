@@ -62,7 +62,12 @@ def write_kernel(plan: Plan, includes: Collection[str] = ()) -> str:
         constants["RC_WIDE_INTEGERS"] = 1
     for name, value in constants.items():
         text.line(f"#define {name} {value}")
-    for header in ("vector.h" if plan.lanes > 1 else "scalar.h", "schedule.h", *includes):
+    for header in (
+        "vector.h" if plan.lanes > 1 else "scalar.h",
+        "schedule.h",
+        "tally.h",
+        *includes,
+    ):
         text.line(f'#include "{header}"')
 
     scalars = ScalarDialect(kernel.callees)
@@ -114,6 +119,9 @@ class _Schedule:
             text.line("RC_KERNEL_NAMES;")
             text.line(f"mask waiting[{len(regions)}][MOST_CHUNKS];")
             text.line("__builtin_memset(waiting, 0, sizeof waiting);")
+            tallies = (each for each in self.plan.kernel.values() if each.op == "tally")
+            for tag in sorted({each.args[1].type.tag for each in tallies}):
+                text.line(f"RC_DECLARE_TALLY({tag});")
             for value in self.regions.kept:
                 self._declare_kept(value)
             for region in regions[1:]:
@@ -237,7 +245,8 @@ class _RegionFlow(Flow):
         new = self.values.name(value, vector)
         if vector:
             new = self.values.vectors.select(mask, new, target, value.type)
-        self.text.line(f"{target} = {new};", serves)
+        # With no lane on its edge, a chunk may never have computed the value.
+        self.text.line(f"{'' if vector else f'if ({mask}) '}{target} = {new};", serves)
 
     def keep(self, value: Value, source: Value, mask: str) -> None:
         if value in self._schedule.regions.kept:

@@ -15,7 +15,7 @@ from rocclr_py.compiler.lanes.divergence import Divergence
 from rocclr_py.compiler.portable.form import ARITHMETIC, PURE, Space, Type, Value
 
 #: What runs once for each lane, even when all lanes give it the same arguments.
-_FOR_EACH_LANE = MAY_STOP | {"print", "atomic", "cas"}
+_FOR_EACH_LANE = MAY_STOP | {"print", "atomic", "cas", "tally"}
 
 
 class Values:
@@ -29,6 +29,7 @@ class Values:
         self.on_stop = "return context->status;"
         self._numbers: dict[Value, int] = {}
         self._suffix = ""
+        self._spills = 0
         self._declarations = text
         self._declared: set[str] = set()
 
@@ -60,18 +61,6 @@ class Values:
 
     def vector(self, value: Value) -> str:
         return self.name(value, vector=True)
-
-    def lane(self, value: Value, lane: str) -> str:
-        shape = self.shapes[value]
-        if shape.is_uniform:
-            return self.scalar(value)
-        if value.type is Type.BOOL:
-            return f"({self.vector(value)} >> {lane} & 1)"
-        if value.type is Type.PTR:
-            if shape.stride is not None:
-                return f"({self.scalar(value)} + (i64){lane} * {shape.stride})"
-            return f"(ptr){self.vector(value)}[{lane}]"
-        return f"{self.vector(value)}[{lane}]"
 
     def forms(self, value: Value) -> list[bool]:
         """Which variables hold a value, as whether each is the vector. The other is derived."""
@@ -147,30 +136,45 @@ class Values:
         if value.op in MAY_STOP:
             self.text.line(f"if (context->status) {self.on_stop}")
 
+    def _lane_argument(self, value: Value) -> str:
+        """An argument for the lane called ``lane``. Writes what puts a vector's lanes in memory."""
+        shape = self.shapes[value]
+        if shape.is_uniform:
+            return self.scalar(value)
+        if value.op == "element":
+            base, index = map(self._lane_argument, value.args)
+            return f"({base} + (i64)(i32){index} * {value.attr})"
+        if value.type is Type.PTR and shape.stride is not None:
+            return f"({self.scalar(value)} + (i64)lane * {shape.stride})"
+        if value.type is Type.BOOL:
+            return f"({self.vector(value)} >> lane & 1)"
+        self._spills += 1
+        name = f"each{self._spills}"
+        self.text.line(f"RC_SPILL({name}, {self.vector(value)});", name)
+        return f"({value.type.tag}){name}[lane]"
+
     def _for_each_lane(self, value: Value, mask: str) -> None:
-        text, args = self.text, [self.lane(arg, "lane") for arg in value.args]
-        element = "u64" if value.type is Type.PTR else value.type.tag
-        expression = self.scalars.expression(value, args, "thread + lane")
-        loop, serves = f"RC_FOR_LANES({mask})", None
-        if value.type is Type.VOID:
-            step = f"{expression};"
-        elif value.type is Type.BOOL:
-            name = self.vector(value)
-            step = f"{name} = ({name} & ~((mask)1 << lane)) | (mask)({expression}) << lane;"
-        else:
-            step = f"{self.vector(value)}[lane] = ({element})({expression});"
-        if value.op in PURE:
-            serves = self.vector(value)
-        elif value.op in ("atomic", "cas"):
-            # Collecting the results costs more than the operation, and they are seldom wanted.
-            name, results = self.vector(value), f"results{self.number(value)}"
-            text.line(f"{element} {results}[LANES];")
-            text.line(f"RC_FOR_LANES_UNROLLED({mask}, {results}[lane] = ({element}){expression});")
-            text.assign(name, f"rc_load_v{element}((ptr){results}, {mask})")
-            return
+        text, args = self.text, [self._lane_argument(arg) for arg in value.args]
+        step = self.scalars.expression(value, args, "thread + lane")
+        has_result = value.type is not Type.VOID
+        # Results gather in memory, since inserting a lane at a time stalls.
+        element = {Type.PTR: "u64", Type.BOOL: "u8"}.get(value.type, value.type.tag)
+        results = f"results{self.number(value)}{self._suffix}"
+        serves = results if value.op in PURE else None
+        if has_result:
+            text.line(f"v{element} {results} = 0;", serves)
+            step = f"(({element} *)&{results})[lane] = ({element})({step})"
         if value.op in MAY_STOP:
-            step += f" if (context->status) {self.on_stop}"
-        text.line(f"{loop} {{ {step} }}", serves)
+            text.line(f"RC_FOR_LANES({mask}) {{ {step}; if (context->status) {self.on_stop} }}")
+        elif value.op in ("atomic", "tally"):
+            text.line(f"RC_FOR_LANES_UNROLLED({mask}, {step});")
+        else:
+            text.line(f"RC_FOR_LANES({mask}) {step};", serves)
+        if has_result:
+            text.assign(
+                self.vector(value),
+                f"RC_MASK({results} != 0)" if value.type is Type.BOOL else results,
+            )
 
     def _combined_atomic(self, value: Value, mask: str) -> bool:
         """When all lanes update one global address, apply them all under one compare-and-swap."""

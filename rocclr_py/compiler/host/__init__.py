@@ -21,7 +21,7 @@ DialectChoice = Literal["auto", "vector", "scalar"]
 
 _FLAGS = (
     "-std=gnu23",
-    "-O2",
+    "-O3",
     # The portable form has no undefined behaviour, and has already fused what is to be fused.
     "-fwrapv",
     "-fwrapv-pointer",

@@ -6,10 +6,12 @@ from rocclr_py.compiler.lanes.divergence import Divergence
 from rocclr_py.compiler.portable.builder import Builder, rewrite
 from rocclr_py.compiler.portable.form import Function, Space, Type, Value, const
 
+_ACCESSES = frozenset({"load", "store", "atomic", "cas", "tally"})
+
 
 def accessed_type(access: Value) -> Type:
-    """What a load or store moves."""
-    return access.args[1].type if access.op == "store" else access.type
+    """What an access to memory moves."""
+    return access.type if access.op == "load" else access.args[1].type
 
 
 def index_addresses(function: Function, shapes: Divergence) -> None:
@@ -19,7 +21,7 @@ def index_addresses(function: Function, shapes: Divergence) -> None:
     """
 
     def replace(build: Builder, value: Value) -> None:
-        if value.op not in ("load", "store") or shapes[value.args[0]].stride is not None:
+        if value.op not in _ACCESSES or shapes[value.args[0]].stride is not None:
             return
         base, fixed, moving = value.args[0], [], []
         while base.op == "ptradd" and not shapes[base].is_uniform:

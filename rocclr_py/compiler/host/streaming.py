@@ -94,16 +94,11 @@ class _Steps:
 def loops_to_interchange(structure: Structure, shapes: Divergence) -> list[Loop]:
     """The inner loops that jump through memory, each of whose iterations the whole block should
     finish before the next."""
-    outer = {loop.parent for loop in structure.loops}
     chosen = []
-    for loop in structure.loops:
+    for loop in structure.inner_loops():
         body = [value for block in loop.blocks for value in block.body]
         carried = sum(shapes[phi].stride is None for phi in loop.header.phis)
-        if (
-            loop in outer
-            or carried > _MOST_CARRIED_VALUES
-            or any(value.op in SYNC_POINTS for value in body)
-        ):
+        if carried > _MOST_CARRIED_VALUES or any(value.op in SYNC_POINTS for value in body):
             continue
         steps = _Steps(structure, shapes, Builder(Block()), loop)
         for value in body:

@@ -11,14 +11,14 @@ from rocclr_py.compiler.host import DialectChoice, HostSource
 from rocclr_py.compiler.host.addresses import index_addresses
 from rocclr_py.compiler.host.specialise import place_locals, specialise
 from rocclr_py.compiler.host.streaming import add_prefetches, loops_to_interchange
+from rocclr_py.compiler.host.tallies import defer_additions
+from rocclr_py.compiler.host.width import choose_lanes
 from rocclr_py.compiler.lanes.divergence import across_block, across_vector
 from rocclr_py.compiler.lanes.regions import Regions, isolate_sync_points
 from rocclr_py.compiler.lanes.waiting import find_spins, keep_volatile_stores_in_step
 from rocclr_py.compiler.portable.builder import remove_unused
-from rocclr_py.compiler.portable.form import Kernel, Value
+from rocclr_py.compiler.portable.form import Kernel
 from rocclr_py.compiler.portable.loops import Structure
-
-_LANES = 16
 
 
 def translate(
@@ -32,7 +32,7 @@ def translate(
     isolate_sync_points(function)
     structure = Structure(function)
     spins = find_spins(structure)
-    lanes, reason = _choose_lanes(block, dialect, spins.values())
+    lanes, reason = choose_lanes(structure, block, dialect, spins.values())
     scratch = place_locals(function, lanes)
     remove_unused(function)
 
@@ -42,6 +42,8 @@ def translate(
     if lanes > 1:
         if not polls and block and math.prod(block) > lanes:
             interchanged = loops_to_interchange(structure, shapes)
+        if not polls:
+            defer_additions(function)
         add_prefetches(structure, shapes, interchanged)
         index_addresses(function, across_vector(structure, lanes))
         remove_unused(function)
@@ -53,24 +55,3 @@ def translate(
     return HostSource(
         write_kernel(plan, includes), scratch, "vector" if lanes > 1 else "scalar", reason
     )
-
-
-def _choose_lanes(
-    block: Dim3 | None, dialect: DialectChoice, polls: Collection[Value]
-) -> tuple[int, str]:
-    if dialect == "scalar":
-        return 1, "the scalar dialect was asked for"
-    if dialect == "auto":
-        for poll in polls:
-            if poll.op == "cas" or (poll.op == "atomic" and poll.attr.operation == "xchg"):
-                return (
-                    1,
-                    f"the loop at {poll.location} spins on a lock that a neighbouring thread may hold",
-                )
-        if block == (1, 1, 1):
-            return 1, "a block has one thread"
-    lanes = _LANES
-    if block and block[0] % lanes and block[0] % 8 == 0 and math.prod(block[1:]) > 1:
-        # Within one row of the block, addresses are contiguous.
-        lanes = 8
-    return lanes, f"{lanes} threads run as one vector"

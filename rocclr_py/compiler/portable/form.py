@@ -29,9 +29,10 @@ assert_fail, trap       expression, file and line; none. Both end the kernel.
 clock                   none
 call                    the arguments; the recursive `Function`
 hostcall                any; the name of a C function, which also gets the context and thread
-scratch                 none. For the CPU alone, as are the next two: the chunk's local memory.
+scratch                 none. For the CPU alone, as are the next three: the chunk's local memory.
 element                 a pointer and a signed 32-bit index; the size of an element
 prefetch                a pointer, which may be invalid; whether it will be written
+tally                   a pointer and a value; an `Access`. An addition that may be put off.
 ======================  ========================================================================
 """
 

@@ -53,6 +53,10 @@ class Structure:
     def rank(self, block: Block) -> int:
         return self._rank.setdefault(block, len(self._rank))
 
+    def inner_loops(self) -> list[Loop]:
+        parents = {loop.parent for loop in self.loops}
+        return [loop for loop in self.loops if loop not in parents]
+
     def forward_successors(self, block: Block) -> list[Block]:
         return [each for each in block.successors if self._rank[each] > self._rank[block]]
 

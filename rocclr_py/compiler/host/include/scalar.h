@@ -5,6 +5,8 @@
 #include "kernel_abi.h"
 
 #define RC_INLINE static inline __attribute__((always_inline, unused))
+/* The optimiser inlines these where a kernel has few calls. */
+#define RC_FUNCTION static inline __attribute__((unused))
 
 typedef __UINT8_TYPE__ u8;
 typedef __UINT16_TYPE__ u16;
@@ -60,25 +62,7 @@ RC_ACCESSES(f64)
 RC_ACCESSES(ptr)
 RC_INLINE bool rc_load_bool(ptr at) { return *at & 1; }
 
-/* What each atomic operation makes of the old value `a` and the operand `b`. */
-#define RC_SIGNED(x) ((i64)((u64)(x) << (64 - 8 * sizeof(x))))
-#define RC_UPDATE_xchg(a, b) (b)
-#define RC_UPDATE_add(a, b) (a + b)
-#define RC_UPDATE_sub(a, b) (a - b)
-#define RC_UPDATE_and(a, b) (a & b)
-#define RC_UPDATE_nand(a, b) (~(a & b))
-#define RC_UPDATE_or(a, b) (a | b)
-#define RC_UPDATE_xor(a, b) (a ^ b)
-#define RC_UPDATE_max(a, b) (RC_SIGNED(a) > RC_SIGNED(b) ? a : b)
-#define RC_UPDATE_min(a, b) (RC_SIGNED(a) < RC_SIGNED(b) ? a : b)
-#define RC_UPDATE_umax(a, b) (a > b ? a : b)
-#define RC_UPDATE_umin(a, b) (a < b ? a : b)
-#define RC_UPDATE_fadd(a, b) (a + b)
-#define RC_UPDATE_fsub(a, b) (a - b)
-#define RC_UPDATE_fmax(a, b) (a < b || a != a ? b : a)
-#define RC_UPDATE_fmin(a, b) (b < a || a != a ? b : a)
-#define RC_UPDATE_uinc_wrap(a, b) (a >= b ? 0 : a + 1)
-#define RC_UPDATE_udec_wrap(a, b) (a == 0 || a > b ? b : a - 1)
+#include "../../emit/updates.h"
 
 /* On memory that no other host thread touches. */
 #define RC_OWN(operation, T, address, operand)                                                     \

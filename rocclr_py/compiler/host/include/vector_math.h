@@ -26,8 +26,6 @@ RC_INLINE vu16 rc_float_to_half_vf32(vf32 x) { return (vu16){RC_EACH_LANE(RC_LAN
 #define RC_LOG2_10 0x1.a934f0979a371p+1
 #define RC_LOG10_E 0x1.bcb7b1526e50ep-2
 
-/* The optimiser inlines these where a kernel has few calls. */
-#define RC_FUNCTION static inline __attribute__((unused))
 /* Keeps a NaN. */
 #define RC_CLAMP(x, low, high)                                                                     \
     ({                                                                                             \

@@ -1,0 +1,52 @@
+"""Finds the atomic additions that can be summed privately, and applied after many blocks.
+
+A kernel often ends by adding its block's results to a few counters. Cores that each do that for
+every block spend their time passing cache lines to one another.
+"""
+
+from __future__ import annotations
+
+from rocclr_py.compiler.portable.form import Block, Function, Space, Type, Value
+
+_PRIVATE = (Space.SHARED, Space.LOCAL, Space.CONSTANT)
+
+
+def _may_observe(value: Value) -> bool:
+    """Whether it could tell that an earlier addition to global memory has not happened yet."""
+    if value.op in ("load", "store", "atomic", "cas"):
+        return value.attr.space not in _PRIVATE
+    return value.op in ("call", "hostcall", "print", "sync_grid")
+
+
+def defer_additions(function: Function) -> None:
+    """Turn them into ``tally``. The kernel must have no loop that waits for another thread."""
+    blocks = function.blocks()
+    used = {arg for value in function.values() for arg in value.args}
+    used |= {block.operand for block in blocks if block.operand}
+    candidates = {
+        value
+        for value in function.values()
+        if value.op == "atomic"
+        and value.attr.operation in ("add", "fadd")
+        and value.attr.space is Space.GLOBAL
+        and value.attr.ordering == "monotonic"
+        and value.type.size >= 4
+        and value not in used
+    }
+    observers = {value for value in function.values() if _may_observe(value)} - candidates
+    if any(
+        value.op in ("atomic", "cas", "call") or (value.op == "load" and not value.attr.is_plain)
+        for value in observers
+    ):
+        return
+
+    # Blocks from which an observer can be reached.
+    watched: set[Block] = {block for block in blocks if not observers.isdisjoint(block.body)}
+    while more := {each for each in blocks if not watched.isdisjoint(each.successors)} - watched:
+        watched |= more
+    for block in blocks:
+        for value in reversed(block.body) if watched.isdisjoint(block.successors) else ():
+            if value in observers:
+                break
+            if value in candidates:
+                value.op, value.type = "tally", Type.VOID
