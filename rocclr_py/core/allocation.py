@@ -123,6 +123,8 @@ def free(runtime: Runtime, address: int) -> None:
     if memory.origin is Origin.GRAPH:
         memory.device.drain()
         memory.device.graph_pool.free(address, memory.device.helper_queue)
+    elif memory.origin is Origin.POOL:
+        free_without_waiting(memory)
     else:
         free_when_idle(memory)
 
@@ -138,6 +140,19 @@ def host_free(runtime: Runtime, address: int) -> None:
     free_when_idle(memory)
 
 
+def claim(memory: Memory) -> None:
+    """Of threads that race to free one allocation, only one gets past this."""
+    if not memory.unlist():
+        raise invalid(f"{memory.address:#x} is already freed")
+
+
+def free_without_waiting(memory: Memory) -> None:
+    claim(memory)
+    releases = memory.device.runtime.releases
+    releases.after_work(memory.release, memory.size)
+    releases.collect()
+
+
 def free_when_idle(memory: Memory) -> None:
     """Wait for the owning device, then free (MEM-3)."""
     device = memory.device
@@ -146,8 +161,7 @@ def free_when_idle(memory: Memory) -> None:
     # The user may drop registered memory as soon as we return, so no device may be using it.
     for each in runtime.devices if memory.registered else (device,):
         each.drain()
-    if not memory.unlist():
-        raise invalid(f"{memory.address:#x} is already freed")
+    claim(memory)
     markers = runtime.mark_busy_queues() if len(runtime.devices) > 1 else []
     if memory.registered or all(m.queue.device is device or m.peek() for m in markers):
         memory.release()

@@ -210,7 +210,7 @@ class Device:
             gc.collect()  # Arrays in reference cycles, which every graph has, are freed only so.
             self.runtime.releases.flush()
             for pool in tuple(self.pools):
-                pool.trim(0)
+                pool.shrink(0)
             self.graph_pool.release_cached()
             address = self._try_allocate(size, kind)
         if address is None:

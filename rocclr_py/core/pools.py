@@ -12,7 +12,7 @@ import attrs
 
 from rocclr_py.backend import Command, MemoryKind, PoolNotice
 from rocclr_py.core import peers
-from rocclr_py.core.allocation import find_start
+from rocclr_py.core.allocation import claim, find_start, free_without_waiting
 from rocclr_py.core.marker import Marker
 from rocclr_py.core.memory import Memory, Origin
 from rocclr_py.core.refusals import Code, check_sizes, invalid
@@ -186,7 +186,7 @@ class Pool:
 
     def _new_block(self, size: int) -> _Block:
         if size <= self._max_size < self._usage.reserved + size:
-            self.trim(int(self._max_size) - size)
+            self.shrink(int(self._max_size) - size)
         with self._growing:
             if self._usage.reserved + size > self._max_size:
                 message = (
@@ -214,14 +214,17 @@ class Pool:
     def release_excess(self) -> None:
         """What a synchronization does (POOL-4)."""
         if self._cached:
-            self.trim(self._settings[Attribute.RELEASE_THRESHOLD])
+            self.shrink(self._settings[Attribute.RELEASE_THRESHOLD])
         if not self.alive:
             self._forget_if_empty()
 
     def trim(self, keep_bytes: int) -> None:
-        """Release idle blocks, the largest first, until at most ``keep_bytes`` are reserved."""
+        self.check()
         check_sizes(keep_bytes=keep_bytes)
-        self.device.runtime.check()
+        self.shrink(keep_bytes)
+
+    def shrink(self, keep_bytes: int) -> None:
+        """Release idle blocks, the largest first, until at most ``keep_bytes`` are reserved."""
         kept: list[_Block] = []
         going: list[_Block] = []
         with self._lock:
@@ -279,11 +282,10 @@ def free_async(queue: HostQueue, address: int) -> None:
         capture.add(queue, FreeSpec(address))
     elif memory.origin is Origin.GRAPH:
         memory.device.graph_pool.free(address, queue)
-    elif not memory.unlist():
-        raise invalid(f"{address:#x} is already freed")
     elif memory.pool is None:
-        runtime.releases.after_work(memory.release, memory.size)
+        free_without_waiting(memory)
     else:
+        claim(memory)
         # A new marker, so that the free also follows the null stream's waits.
         marker = Marker(queue)
         try:
