@@ -8,13 +8,13 @@ from collections.abc import Sequence
 from rocclr_py.compiler.portable.form import COMPARISONS, Type, Value
 
 #: These work on unsigned types; the signed ones have their arguments reinterpreted first.
-_INFIX = {
-    **{"add": "+", "sub": "-", "mul": "*", "and": "&", "or": "|", "xor": "^"},
-    **{"udiv": "/", "sdiv": "/", "urem": "%", "srem": "%", "shl": "<<", "lshr": ">>", "ashr": ">>"},
-    **{"fadd": "+", "fsub": "-", "fmul": "*", "fdiv": "/"},
-    **{"eq": "==", "ne": "!=", "ult": "<", "ule": "<=", "slt": "<", "sle": "<="},
-    **{"feq": "==", "fne": "!=", "flt": "<", "fle": "<="},
-}
+_INFIX = (
+    {"add": "+", "sub": "-", "mul": "*", "and": "&", "or": "|", "xor": "^"}
+    | {"udiv": "/", "sdiv": "/", "urem": "%", "srem": "%", "shl": "<<", "lshr": ">>", "ashr": ">>"}
+    | {"fadd": "+", "fsub": "-", "fmul": "*", "fdiv": "/"}
+    | {"eq": "==", "ne": "!=", "ult": "<", "ule": "<=", "slt": "<", "sle": "<="}
+    | {"feq": "==", "fne": "!=", "flt": "<", "fle": "<="}
+)
 _SHIFTS = frozenset({"shl", "lshr", "ashr"})
 _SIGNED_ARGUMENTS = frozenset(
     {"sdiv", "srem", "ashr", "slt", "sle", "smin", "smax", "sext", "sitofp"}

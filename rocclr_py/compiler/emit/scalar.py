@@ -8,11 +8,13 @@ from rocclr_py.compiler.emit.operations import Dialect
 from rocclr_py.compiler.emit.text import string_literal
 from rocclr_py.compiler.portable.form import ARITHMETIC, Access, Function, Space, Type, Value
 
-_BUILTINS = {
-    **{name: name for name in ("fma", "sqrt", "copysign", "floor", "ceil", "rint", "bitreverse")},
-    **{"smin": "min", "umin": "min", "smax": "max", "umax": "max"},
-    **{"fabs": "abs", "ftrunc": "trunc", "ctpop": "popcount"},
-}
+_BUILTINS = (
+    {name: name for name in ("fma", "sqrt", "copysign", "floor", "ceil", "rint", "bitreverse")}
+    | {"smin": "min", "umin": "min", "smax": "max", "umax": "max"}
+    | {"fabs": "abs", "ftrunc": "trunc", "ctpop": "popcount", "ctlz": "clzg", "cttz": "ctzg"}
+)
+#: After these, the kernel may have been stopped.
+MAY_STOP = frozenset({"assert_fail", "trap", "call", "hostcall"})
 
 
 class ClangDialect(Dialect):
@@ -20,10 +22,10 @@ class ClangDialect(Dialect):
 
     def function(self, name: str, type: Type, args: Sequence[str]) -> str:
         listed = ", ".join(args)
+        if name in ("ctlz", "cttz"):
+            listed += f", ({self.type_name(type)}){type.bits}"
         if name in _BUILTINS:
             return f"__builtin_elementwise_{_BUILTINS[name]}({listed})"
-        if name in ("ctlz", "cttz"):
-            return f"__builtin_elementwise_{name[:1]}{name[2:]}g({listed}, ({self.type_name(type)}){type.bits})"
         return f"rc_{name}_{self.type_name(type)}({listed})"
 
     def reinterpret(self, value: str, type: Type) -> str:
@@ -123,7 +125,3 @@ def crosses_blocks(access: Access) -> bool:
 def is_ordered(access: Access) -> bool:
     """Whether other host threads must see an access in order with those around it."""
     return access.ordering not in ("", "monotonic") and crosses_blocks(access)
-
-
-#: After these, the kernel may have been stopped.
-MAY_STOP = frozenset({"assert_fail", "trap", "call", "hostcall"})

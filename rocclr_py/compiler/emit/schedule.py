@@ -47,13 +47,13 @@ def write_kernel(plan: Plan, includes: Collection[str] = ()) -> str:
     """The C file. ``includes`` are headers that define the kernel's hostcalls."""
     text, kernel = Text(), plan.kernel
     threads = plan.threads or "(context->block[0] * context->block[1] * context->block[2])"
-    dynamic = max((each.offset for each in kernel.shared), default=0)
+    static = max((each.offset + each.size for each in kernel.shared), default=0)
     constants = {
         "LANES": plan.lanes,
         "WARP_SIZE": kernel.warp_size,
         "THREADS": threads,
         "MOST_THREADS": plan.threads or 1024,
-        "SHARED_BYTES": f"({max(dynamic, kernel.static_shared_bytes)} + context->dynamic_shared_bytes)",
+        "SHARED_BYTES": f"({static} + context->dynamic_shared_bytes)",
         "SCRATCH_BYTES": f"({plan.scratch_bytes_per_thread}ull * CHUNKS * LANES)",
     }
     if any(value.op in ("call", "hostcall", "print") for value in kernel.values()):
@@ -169,9 +169,8 @@ class _Schedule:
 
         with text.braces("RC_FOR_CHUNKS"):
             mask = f"lanes{index}"
-            text.line(
-                f"const mask {mask} = {'RC_ALL_THREADS' if region.convergent else lanes + '[chunk]'};"
-            )
+            threads = "RC_ALL_THREADS" if region.convergent else f"{lanes}[chunk]"
+            text.line(f"const mask {mask} = {threads};")
             if not region.convergent:
                 text.line(f"if (!{mask}) continue;")
                 text.line(f"waiting[{index}][chunk] &= ~{mask};")
@@ -209,9 +208,8 @@ class _Schedule:
         self.text.line(f"__builtin_memcpy(admitted, waiting[{index}], sizeof admitted);")
         for earlier in list(self.regions.at.values())[1:index]:
             if not (passes_spins and earlier.start in self.plan.spins):
-                self.text.line(
-                    f"if (pending{earlier.index}) pending{index} |= rc_hold(admitted, waiting[{earlier.index}], {scope});"
-                )
+                held = f"rc_hold(admitted, waiting[{earlier.index}], {scope})"
+                self.text.line(f"if (pending{earlier.index}) pending{index} |= {held};")
 
     def _collect(self, region: Region, lanes: str) -> None:
         """Do the part of a sync point that concerns the whole block."""

@@ -1,7 +1,7 @@
 """Writes one function's instructions, each in the cheapest form that its shape allows.
 
 A value has up to two C variables. ``s1`` is the scalar: the value if it is uniform, and lane 0's if
-it is affine. ``v1`` is the vector. Both are always written, and `Text` drops the one that is unused.
+it is affine. ``v1`` is the vector. Both are written, and `Text` drops the one that is unused.
 """
 
 from __future__ import annotations
@@ -183,7 +183,8 @@ class Values:
             return False
         if value.attr.space in (Space.SHARED, Space.LOCAL):
             return False
-        args = f"{value.attr.operation}, {value.type.tag}, {self.scalar(pointer)}, {self.vector(operand)}"
+        operands = f"{self.scalar(pointer)}, {self.vector(operand)}"
+        args = f"{value.attr.operation}, {value.type.tag}, {operands}"
         self.text.line(f"{self.vector(value)} = RC_ATOMIC_COMBINED({args}, {mask});")
         return True
 

@@ -23,7 +23,9 @@ def index_addresses(function: Function, shapes: Divergence) -> None:
     def replace(build: Builder, value: Value) -> None:
         if value.op not in _ACCESSES or shapes[value.args[0]].stride is not None:
             return
-        base, fixed, moving = value.args[0], [], []
+        base = value.args[0]
+        fixed: list[Value] = []
+        moving: list[Value] = []
         while base.op == "ptradd" and not shapes[base].is_uniform:
             base, offset = base.args
             (fixed if shapes[offset].is_uniform else moving).append(offset)

@@ -1,4 +1,4 @@
-"""Fits a kernel to the CPU: a block is a row of threads, and local arrays live in a scratch area."""
+"""Fits a kernel to the CPU: a block is a row of threads, and locals live in a scratch area."""
 
 from __future__ import annotations
 
@@ -33,7 +33,7 @@ def specialise(function: Function, block: Dim3 | None) -> None:
 
 
 def _interleavable(function: Function) -> tuple[dict[Value, int], dict[Value, Value]]:
-    """The locals whose accesses are all direct and of one size, and the local behind each address."""
+    """The locals whose accesses are all direct and of one size, and each address's local."""
     roots: dict[Value, Value] = {}
     sizes: dict[Value, set[int]] = {}
     for value in function.values():

@@ -112,7 +112,7 @@ def loops_to_interchange(structure: Structure, shapes: Divergence) -> list[Loop]
 
 
 def add_prefetches(structure: Structure, shapes: Divergence, interchanged: list[Loop]) -> None:
-    """Before each contiguous access, ask for what it will touch a few blocks or iterations later."""
+    """Before each contiguous access, fetch what it will touch some blocks or iterations later."""
 
     def replace(build: Builder, value: Value) -> None:
         if not _streams(value, shapes):

@@ -108,7 +108,7 @@ class Function(Definition):
                     align = int(parser.take())
                 else:
                     parser.skip_group()
-            parameters.append(Parameter(word, type, referent and (referent, align)))
+            parameters.append(Parameter(word, type, (referent, align) if referent else None))
             parser.accept(",")
         return parameters
 
@@ -191,7 +191,8 @@ class Module:
 
     def _read_global(self, symbol: str, text: str) -> None:
         parser = self.parser(text)
-        linkage, space = [], 0
+        linkage: list[str] = []
+        space = 0
         while not {"global", "constant", "alias"} & set(linkage):
             space = parser.address_space() or space
             linkage.append(parser.take())

@@ -53,7 +53,7 @@ def _polls(value: Value) -> bool:
 
 
 def _is_fixed(structure: Structure, loop: Loop, poll: Value) -> bool:
-    """Whether it is the same poll in each iteration. A retry with a fresh value waits for no one."""
+    """Whether the poll is the same each time. A retry with a fresh value waits for no one."""
     todo = poll.args[:2]
     seen = set(todo)
     while todo:

@@ -107,7 +107,7 @@ class Builder:
 
 
 def rewrite(function: Function, replace: Callable[[Builder, Value], Value | None]) -> None:
-    """Offer each instruction to ``replace``, which builds its substitute or returns None to keep it.
+    """Offer each instruction to ``replace``, which builds a substitute or returns None to keep it.
 
     What it builds comes before a kept instruction.
     """

@@ -77,7 +77,7 @@ class KernelBuilder:
         )
 
     def callee(self, source: ir.Function) -> Function:
-        """A recursive function. One with several results takes a last parameter to store them at."""
+        """A recursive function. One with several results stores them at a last parameter."""
         if source in self._callees:
             return self._callees[source]
         function = self._callees[source] = Function(source.symbol)
@@ -182,7 +182,7 @@ class _FunctionBuilder:
             )
             if value:
                 return [value] * len(results)
-        if not args or ".reduce." in name or ".amdgcn." in symbol and len(results) > 1:
+        if not args or ".reduce." in name or (".amdgcn." in symbol and len(results) > 1):
             raise Unsupported(intrinsics.describe(name))
         type, count = operands[0].type, len(args[0])
         if count > 1 and not isinstance(type, Vector):

@@ -108,7 +108,7 @@ class DeviceCalls:
         return self._read(value, build.resize(build.unary("cttz", self._active()), Type.I32))
 
     def _permute(self, address: Value, value: Value) -> Value:
-        """Each lane sends its value. Find the highest sender to this lane, one index bit at a time."""
+        """Each lane sends its value. Find the highest sender to this one, a bit at a time."""
         build = self._build
         target, lane, senders = self._addressed(address), self._lane(), self._active()
         for bit in range(self._warp_size.bit_length() - 1):

@@ -108,7 +108,7 @@ SYNC_POINTS = BLOCK_SYNC_POINTS | {"sync_warp", "ballot", "read_lane", "join"}
 
 @attrs.define(eq=False)
 class Variable:
-    """A named piece of memory. A global's offset is in the data image, a shared one's in its block's."""
+    """A named piece of memory, at an offset in the data image or in a block's shared memory."""
 
     name: str
     size: int
@@ -216,7 +216,7 @@ class Function:
 
 @attrs.define(eq=False)
 class Kernel:
-    """A kernel, with the recursive functions that it calls and the shared variables that it uses."""
+    """A kernel, with the recursive functions and the shared variables that it uses."""
 
     function: Function
     callees: list[Function]

@@ -74,7 +74,8 @@ class Body:
                 build.block, build.location = self._blocks[label], self._caller_location
                 for line in self.function.blocks[label].lines:
                     self._lower_line(label, line)
-            for label, instruction, phis, build.location in self._phis:  # noqa: B020
+            for label, instruction, phis, location in self._phis:
+                build.location = location
                 self._connect(label, instruction, phis)
         except Unsupported as error:
             place = f"{build.location}: " if build.location else ""
@@ -114,9 +115,11 @@ class Body:
     def _connect(self, label: str, instruction: Instruction, phis: Scalars) -> None:
         incoming = dict(zip(instruction.labels, instruction.operands, strict=True))
         for source, operand in incoming.items():
-            for self._build.block in self._edges.get((source, label), ()):  # noqa: B020
+            for block in self._edges.get((source, label), ()):
+                # A constant expression is computed on its edge.
+                self._build.block = block
                 for phi, value in zip(phis, self.scalars(operand), strict=True):
-                    phi.add_incoming(self._build.block, value)
+                    phi.add_incoming(block, value)
 
     def _terminate(self, label: str, instruction: Instruction) -> None:
         build = self._build
