@@ -1,0 +1,82 @@
+"""Each transformation must apply where it should, and keep the results."""
+
+import numpy as np
+import pytest
+
+import rocclr_py as rc
+from rocclr_py.compiler.host import generate_c
+
+
+@pytest.fixture(autouse=True)
+def _on_the_cpu():
+    with rc.Runtime("cpu"):
+        yield
+
+
+def kernel(parameters, body):
+    return f'extern "C" __global__ void k({parameters}) {{ int t = threadIdx.x; {body} }}'
+
+
+def c_of(source, block=(64, 1, 1)):
+    return generate_c(rc.Program(source)._code, "k", block)
+
+
+def test_an_unsigned_index_that_wraps_in_an_inactive_lane_is_still_contiguous(run):
+    body = "unsigned i = t - n; if (t >= n) o[t] = x[i]; for (size_t j = i; j < 3; j += n) ++o[t];"
+    source = kernel("unsigned n, int* x, int* o", body)
+    _, got = run(source, 1, 64, 5, np.arange(64, dtype=np.int32), np.zeros(64, np.int32))
+    assert got.tolist() == [0] * 5 + [1, 2, 3, *range(3, 59)]
+    assert "scattered" not in c_of(source)
+
+
+def test_a_local_array_with_one_index_for_all_lanes_is_contiguous(run):
+    body = """int a[20]; for (int i = 0; i < n; ++i) a[i] = i * o[t];
+              __syncthreads(); for (int i = 1; i < n; ++i) o[t] += a[n - i] * i;"""
+    source = kernel("int n, int* o", body)
+    (got,) = run(source, 1, 64, 4, np.arange(64, dtype=np.int32))
+    assert got.tolist() == list(range(0, 11 * 64, 11))
+    assert not any(kind in c_of(source) for kind in ("strided", "indexed", "scattered"))
+
+
+def test_a_grid_stride_loop_is_interchanged_and_prefetched(run):
+    body = """int i = blockIdx.x * blockDim.x + t, sum = 0;
+              for (int j = i; j < n; j += gridDim.x * blockDim.x) sum += x[j]; o[i] = sum;"""
+    source = kernel("int n, int* x, int* o", body)
+    x = np.arange(1003, dtype=np.int32)
+    _, got = run(source, 3, 64, 1003, x, np.zeros(192, np.int32))
+    assert got.tolist() == [x[start::192].sum() for start in range(192)]
+    assert "goto point1" in c_of(source)
+    assert "__builtin_prefetch" in c_of(source)
+
+
+@pytest.mark.parametrize("dtype", [np.int32, np.float32, np.float64])
+def test_final_additions_are_deferred(run, dtype):
+    name = {np.int32: "int", np.float32: "float", np.float64: "double"}[dtype]
+    source = kernel(f"int* at, {name}* o", "atomicAdd(&o[at[blockIdx.x * 64 + t]], 2);")
+    # More lines of memory than a host thread keeps sums for.
+    at = np.random.default_rng(0).integers(0, 5000, 64_000, np.int32)
+    _, got = run(source, 1000, 64, at, np.ones(5000, dtype))
+    assert got.tolist() == (1 + 2 * np.bincount(at, minlength=5000)).tolist()
+    assert "rc_tally" in c_of(source)
+
+
+def test_an_addition_that_the_block_reads_back_is_not_deferred(run):
+    source = kernel("int* o", "atomicAdd(&o[t % 2], 1); __syncthreads(); o[2 + t] = o[t % 2];")
+    assert run(source, 1, 64, np.zeros(66, np.int32))[0].tolist() == [32] * 66
+
+
+def test_a_walk_over_each_threads_own_list_takes_the_scalar_path():
+    body = "for (int j = at[t]; j < at[t + 1]; ++j) o[t] += x[at[j]];"
+    path = rc.Program(kernel("int* at, int* x, int* o", body)).kernel("k").path(64)
+    assert path.name == "scalar"
+    assert "own list at program.hip:1" in path.reason
+
+
+def test_one_build_serves_any_shape_after_several_have_been_seen():
+    body = """int i = t + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z);
+              o[i] = 1000 * __syncthreads_count(t == 0) + 10 * threadIdx.z + __shfl(t, 1);"""
+    k = rc.Program(kernel("int* o", body)).kernel("k")
+    for x, y, z in [(2, 1, 1), (3, 1, 1), (4, 1, 1), (5, 1, 1), (7, 3, 2), (16, 2, 3), (2, 9, 5)]:
+        o = rc.zeros((z, y * x), np.int32)
+        k[1, (x, y, z)](o)
+        assert o.numpy().tolist() == [[1000 * y * z + 10 * each + 1] * y * x for each in range(z)]
