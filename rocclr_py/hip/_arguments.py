@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import ctypes
-import numbers
-import struct
+import weakref
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
+from rocclr_py.api.arguments import ValueSlot, declaration
 from rocclr_py.backend import MemoryKind
 from rocclr_py.compiler.code_object import Parameter, Signature
 from rocclr_py.core import Function
+from rocclr_py.errors import HipError
 from rocclr_py.hip._calls import invalid
 from rocclr_py.hip._constants import (
     HIP_LAUNCH_PARAM_BUFFER_POINTER,
@@ -21,23 +22,24 @@ from rocclr_py.hip._constants import (
 )
 from rocclr_py.hip._device_array import DeviceArray
 from rocclr_py.hip._lists import ListOfPointer
-from rocclr_py.hip._pointer import Pointer, PointerLike, address_of, read_addresses, read_bytes
+from rocclr_py.hip._pointer import Pointer, PointerLike, read_addresses, read_bytes
 from rocclr_py.hip._struct import Struct
 from rocclr_py.runtime import current_core
 
-_EXPLICIT = (ctypes._SimpleCData, ctypes.Structure, ctypes.Union, np.generic)
-_FLOATS = {2: struct.Struct("e"), 4: struct.Struct("f"), 8: struct.Struct("d")}
+_SEQUENCES = (list, tuple)
+_CTYPES = (ctypes._SimpleCData, ctypes.Structure, ctypes.Union)
+_BY_VALUE = (Struct, ctypes.Array, bytes, bytearray)
 
 
 class HipModuleLaunchKernel_extra(Pointer):
     """A launch's ``extra``: the arguments' values, or C's list of markers and pointers."""
 
-    __slots__ = ("_values",)
+    __slots__ = ("_entries",)
 
     def __init__(self, pyobj: PointerLike = None) -> None:
-        self._values = tuple(pyobj) if isinstance(pyobj, list | tuple) else None
+        self._entries = tuple(pyobj) if isinstance(pyobj, list | tuple) else None
         # Values have no layout until the kernel is known, so their address is an empty list's.
-        super().__init__(pyobj if self._values is None else ListOfPointer([HIP_LAUNCH_PARAM_END]))
+        super().__init__(pyobj if self._entries is None else ListOfPointer([HIP_LAUNCH_PARAM_END]))
 
 
 class KernelParams(ListOfPointer):
@@ -54,35 +56,28 @@ def pack(function: Function, kernelParams: PointerLike, extra: PointerLike = Non
         # The core refuses the launch. A stale handle's signature may be another function's.
         return b""
     signature = function.signature
-    values = _entries(extra, extra._values if type(extra) is HipModuleLaunchKernel_extra else None)
-    addresses = _entries(
-        kernelParams, kernelParams._entries if isinstance(kernelParams, ListOfPointer) else None
-    )
+    values, addresses = _entries(extra), _entries(kernelParams)
     if values and addresses:
         raise invalid("give a launch either kernelParams or extra, not both")
-    if isinstance(values, Pointer) and values:
+    if type(values) is Pointer and values:
         return _read_marked_buffer(signature, values)
-    if isinstance(addresses, Pointer) and addresses:
+    if type(addresses) is Pointer and addresses:
         addresses = read_addresses(addresses, len(signature.parameters))
     given: Any = values or addresses or ()
     if len(given) != len(signature.parameters):
-        wanted = ", ".join(f"{p.type.spelling} {p.name}" for p in signature.parameters)
-        message = f"{signature.name}({wanted}) takes {len(signature.parameters)} arguments"
+        message = f"{declaration(signature)} takes {len(signature.parameters)} arguments"
         raise TypeError(f"{message}, not {len(given)}") if given else invalid(message)
-    convert = _from_value if values else _from_address
+    if (slots := _slots.get(function)) is None:
+        slots = _slots[function] = [
+            _Slot(signature.name, *numbered) for numbered in enumerate(signature.parameters)
+        ]
     buffer = bytearray(signature.argument_bytes)
-    for parameter, entry in zip(signature.parameters, given, strict=True):
-        size = parameter.type.size
-        try:
-            data = convert(parameter, entry)
-            if len(data) != size:
-                raise TypeError(
-                    f"it has {size} bytes, but a {type(entry).__name__} has {len(data)}"
-                )
-        except (TypeError, OverflowError) as error:
-            where = f"{signature.name}: parameter {parameter.name!r} ({parameter.type.spelling})"
-            raise type(error)(f"{where}: {error}") from None
-        buffer[parameter.offset : parameter.offset + size] = data
+    for slot, entry in zip(slots, given, strict=True):
+        data = slot.from_value(entry) if values else slot.from_address(entry)
+        if len(data) != slot.size:
+            name = type(entry).__name__
+            raise slot.refusal(f"has {slot.size} bytes, but the {name} given has {len(data)}")
+        buffer[slot.place] = data
     return bytes(buffer)
 
 
@@ -93,57 +88,71 @@ def unpack(signature: Signature, arguments: bytes) -> KernelParams:
     )
 
 
-def _entries(given: PointerLike, wrapped: Sequence[Any] | None) -> Sequence[Any] | Pointer | None:
-    if given is None or isinstance(given, list | tuple):
+def _entries(given: PointerLike) -> Sequence[Any] | Pointer | None:
+    if given is None or isinstance(given, _SEQUENCES):
         return given
+    wrapped = given._entries if isinstance(given, _WRAPPERS) else None
     return Pointer(given) if wrapped is None else wrapped
 
 
-def _from_value(parameter: Parameter, value: Any) -> bytes:
-    kind, size = parameter.type.kind, parameter.type.size
-    if isinstance(value, _EXPLICIT):
-        return value.tobytes() if isinstance(value, np.generic) else bytes(value)
-    if kind == "pointer":
-        return _device_address(value).to_bytes(size, "little")
-    if isinstance(value, numbers.Real):
-        if kind == "float" and size in _FLOATS and "bfloat" not in parameter.type.spelling:
-            return _FLOATS[size].pack(value)
-        if isinstance(value, int) and kind == "bool":
-            return bytes([bool(value)])
-        if isinstance(value, int) and kind in ("int", "uint"):
-            return value.to_bytes(size, "little", signed=kind == "int")
-        raise TypeError(f"a Python {type(value).__name__} does not convert to it")
-    if isinstance(value, Struct):
-        return bytes(value)
-    if kind == "struct" and isinstance(value, np.ndarray | ctypes.Array | bytes | bytearray):
-        return memoryview(value).tobytes()
-    # An address may go to an integer of its size, such as uintptr_t.
-    return address_of(value).to_bytes(8, "little")
+class _Slot(ValueSlot):
+    """One parameter. Of a ctypes or NumPy value only the size is checked: bits pass as they are."""
+
+    def __init__(self, kernel: str, place: int, parameter: Parameter) -> None:
+        super().__init__(kernel, place, parameter)
+        self.size = parameter.type.size
+        self.place = slice(parameter.offset, parameter.offset + self.size)
+        self.is_pointer = parameter.type.kind == "pointer"
+
+    def from_value(self, value: Any) -> bytes:
+        if self.is_pointer and isinstance(value, Pointer) and value._owner is None:
+            return value._address.to_bytes(8, "little")
+        if isinstance(value, _CTYPES):
+            return bytes(value)
+        if isinstance(value, np.generic):
+            return value.tobytes()
+        if self.is_pointer:
+            return self._device_address(value).to_bytes(8, "little")
+        if isinstance(value, _BY_VALUE):
+            return bytes(value)
+        if isinstance(value, Pointer):
+            # An address may go to an integer of its size, such as uintptr_t.
+            return value._address.to_bytes(8, "little")
+        return self.encode(value)
+
+    def _device_address(self, value: PointerLike) -> int:
+        try:
+            pointer = Pointer.fromObj(value)
+        except TypeError:
+            raise self.refusal(f"takes a pointer, not a {type(value).__name__}") from None
+        if pointer._end is None and not isinstance(pointer._owner, np.ndarray | memoryview):
+            return pointer._address
+        memory = current_core().find(pointer._address)
+        if memory is None:
+            raise self.refusal(
+                "cannot take pageable host memory; copy it to memory from hipMalloc, "
+                "or pin it with hipHostRegister"
+            )
+        return memory.device_address + pointer._address - memory.address
+
+    def from_address(self, entry: Any) -> bytes:
+        pointer = Pointer.fromObj(entry)
+        owner = pointer._owner.obj if isinstance(pointer._owner, memoryview) else entry
+        if isinstance(owner, (*_CTYPES, np.generic)) and not isinstance(owner, ctypes.c_void_p):
+            return self.from_value(owner)
+        # Device memory cannot hold an argument for the host to read, so it is the argument.
+        memory = current_core().find(pointer._address) if pointer._end is None else None
+        if memory and (memory.kind is MemoryKind.DEVICE or isinstance(entry, DeviceArray)):
+            return pointer._address.to_bytes(8, "little")
+        try:
+            return read_bytes(pointer, self.size)
+        except HipError as error:
+            complaint = f"needs the address of its value in kernelParams: {error.message}"
+            raise invalid(str(self.refusal(complaint))) from None
 
 
-def _device_address(value: PointerLike) -> int:
-    pointer = Pointer.fromObj(value)
-    if pointer._end is None and not isinstance(pointer._owner, np.ndarray | memoryview):
-        return pointer._address
-    memory = current_core().find(pointer._address)
-    if memory is None:
-        raise TypeError(
-            "kernels cannot reach pageable host memory; copy it to memory from hipMalloc, "
-            "or pin it with hipHostRegister"
-        )
-    return memory.device_address + pointer._address - memory.address
-
-
-def _from_address(parameter: Parameter, entry: Any) -> bytes:
-    pointer = Pointer.fromObj(entry)
-    owner = pointer._owner.obj if isinstance(pointer._owner, memoryview) else entry
-    if isinstance(owner, _EXPLICIT) and not isinstance(owner, ctypes.c_void_p):
-        return _from_value(parameter, owner)
-    # Device memory cannot hold an argument for the host to read, so it is the argument.
-    memory = current_core().find(pointer._address) if pointer._end is None else None
-    if memory is not None and (memory.kind is MemoryKind.DEVICE or isinstance(entry, DeviceArray)):
-        return pointer._address.to_bytes(8, "little")
-    return read_bytes(pointer, parameter.type.size)
+_WRAPPERS = (HipModuleLaunchKernel_extra, ListOfPointer)
+_slots: weakref.WeakKeyDictionary[Function, list[_Slot]] = weakref.WeakKeyDictionary()
 
 
 def _read_marked_buffer(signature: Signature, markers: Pointer) -> bytes:

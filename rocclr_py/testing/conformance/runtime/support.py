@@ -27,7 +27,7 @@ ANY = hip.hipMemcpyKind.hipMemcpyDefault
 GLOBAL, THREAD_LOCAL, RELAXED = hip.hipStreamCaptureMode
 
 #: Seconds after which something that should have happened counts as a hang.
-PATIENCE = 60
+PATIENCE = 30
 #: Seconds that work which is wrongly free to run gets to do so. No pass depends on it.
 HEAD_START = 0.03
 
@@ -138,13 +138,13 @@ class Gate:
 
     def __init__(self, stream: object) -> None:
         self.entered = threading.Event()
-        self.passed = False
+        self.passed = self.timed_out = False
         self._opened = threading.Event()
         ok(hip.hipLaunchHostFunc(stream, self._wait, None))
 
     def _wait(self, _: object) -> None:
         self.entered.set()
-        self._opened.wait(PATIENCE)
+        self.timed_out = not self._opened.wait(PATIENCE)
         self.passed = True
 
     def open(self) -> None:
@@ -268,3 +268,4 @@ class Bench:
         # Statuses are ignored, since the test may have released any of these itself.
         for release, made in reversed(self._owned):
             release(made)
+        assert not any(gate.timed_out for gate in self._gates), "a call waited for held work"

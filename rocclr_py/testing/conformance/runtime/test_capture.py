@@ -296,6 +296,6 @@ def test_collecting_a_program_and_its_arrays_leaves_a_capture_valid(bench):
         program.kernel("append")[1, 1, 0, stream](number, 2)
         del program, unused
         gc.collect()
-        assert state(stream.handle) == "Active"
+        assert state(stream) == "Active"
     graph.launch(stream)
     assert number.numpy().tolist() == [42]

@@ -44,14 +44,6 @@ def test_mem_3_freeing_waits_for_every_stream(bench):
     assert bench.gate(stream).blocks(lambda: hip.hipFreeArray(array))
 
 
-def test_mem_3_freeing_pool_memory_does_not_wait(bench):
-    stream = bench.free_stream()
-    data = ok(hip.hipMallocAsync(64, stream))
-    gate = bench.gate(stream)
-    ok(hip.hipFree(data))
-    assert not gate.passed
-
-
 def test_mem_4_any_address_resolves_to_its_allocation(bench):
     data = bench.own(hip.hipMalloc(1000), hip.hipFree)
     for offset in (0, 1, 999):

@@ -1,0 +1,157 @@
+"""``extra`` and ``kernelParams``."""
+
+import ctypes
+import functools
+import struct
+
+import numpy as np
+import pytest
+
+import rocclr_py as rc
+from rocclr_py import hip
+from rocclr_py.hip.types import ListOfPointer
+from rocclr_py.testing.conformance.runtime.support import code, compile_image, ok, read
+
+SOURCE = """
+#include <hip/hip_fp16.h>
+struct P { float a, b, c; };
+extern "C" __global__ void mix(int n, P p, float* r, __half h, double x, float2 v) {
+  *r = n + p.a + 10 * p.b + 100 * p.c + 1000 * (float)h + 10000 * x + 100000 * v.y;
+}
+extern "C" __global__ void failing() { assert(threadIdx.x == 1); }
+"""
+EXPECTED = [765433]
+
+
+class P(ctypes.Structure):
+    _fields_ = [(name, ctypes.c_float) for name in "abc"]
+
+
+image = functools.cache(lambda _target: compile_image(SOURCE))
+
+
+@pytest.fixture
+def module(bench):
+    return bench.own(hip.hipModuleLoadData(image(rc.device().arch)), hip.hipModuleUnload)
+
+
+@pytest.fixture
+def mix(module):
+    return ok(hip.hipModuleGetFunction(module, "mix"))
+
+
+@pytest.fixture
+def result(bench):
+    return bench.device([0], np.float32)
+
+
+def launch(function, kernelParams=None, extra=None):
+    return hip.hipModuleLaunchKernel(function, *[1] * 6, 0, None, kernelParams, extra)
+
+
+def explicit(r):
+    half = ctypes.c_uint16(np.float16(5).view(np.uint16))
+    return [ctypes.c_int(1), P(2, 3, 4), r, half, ctypes.c_double(6), hip.float2(0, 7)]
+
+
+@pytest.mark.parametrize("form", ["ctypes", "python", "numpy"])
+def test_values_are_laid_out_by_the_signature(mix, result, form):
+    record = np.array((2, 3, 4), "f4,f4,f4")[()]
+    values = {
+        "ctypes": explicit(result.as_c_void_p()),
+        "python": (1, P(2, 3, 4), int(result), 5.0, 6, (ctypes.c_float * 2)(0, 7)),
+        "numpy": (np.int32(1), record, result, np.float16(5), np.float64(6), np.float32([0, 7])),
+    }
+    ok(launch(mix, extra=values[form]))
+    assert read(result, 1, np.float32) == EXPECTED
+
+
+@pytest.mark.parametrize("pointer_as", ["reference", "holder", "array", "value"])
+@pytest.mark.parametrize("list_as", ["list", "adapter", "address"])
+def test_kernel_params_are_addresses(mix, result, pointer_as, list_as):
+    holder = result.as_c_void_p()
+    pointer = {
+        "reference": result.createRef(),
+        "holder": ctypes.addressof(holder),
+        "array": result,
+        "value": holder,
+    }
+    entries = explicit(pointer[pointer_as])
+    adapter = ListOfPointer(entries)
+    ok(launch(mix, {"list": entries, "adapter": adapter, "address": int(adapter)}[list_as]))
+    assert read(result, 1, np.float32) == EXPECTED
+
+
+def test_extra_in_its_c_form(mix, result):
+    buffer = bytearray(struct.pack("i3fPed2f", 1, 2, 3, 4, int(result), 5, 6, 0, 7))
+    size = ctypes.c_size_t(len(buffer))
+    markers = (ctypes.c_void_p * 5)(1, int(hip.Pointer(buffer)), 2, ctypes.addressof(size), 3)
+    ok(launch(mix, extra=markers))
+    assert read(result, 1, np.float32) == EXPECTED
+    size.value -= 1
+    assert code(launch(mix, extra=markers)) == "InvalidValue"
+
+
+@pytest.mark.parametrize(
+    ("place", "value", "error", "words"),
+    [
+        (0, ctypes.c_long(1), TypeError, "'n'.*4 bytes"),
+        (0, 1.5, TypeError, "'n'"),
+        (0, 1 << 31, OverflowError, "'n'"),
+        (1, hip.float2(), TypeError, "'p'"),
+        (2, np.zeros(1, np.float32), TypeError, "'r'.*pageable"),
+        (2, 1.5, TypeError, "'r'"),
+        (4, ctypes.c_float(1), TypeError, "'x'"),
+    ],
+)
+def test_a_mismatch_names_the_parameter(mix, result, place, value, error, words):
+    values = explicit(result)
+    values[place] = value
+    with pytest.raises(error, match=words):
+        launch(mix, extra=values)
+    assert read(result) == [0]
+
+
+def test_a_wrong_count_is_refused(mix, result):
+    for values in (explicit(result)[:-1], [*explicit(result), 1]):
+        with pytest.raises(TypeError, match="takes 6 arguments"):
+            launch(mix, extra=values)
+
+
+def test_kernel_params_that_are_values_are_refused(mix, result):
+    assert code(launch(mix, [1, *explicit(result)[1:]])) == "InvalidValue"
+    assert "'n'" in hip.last_error_message()
+    with pytest.raises(TypeError, match="'n'"):
+        launch(mix, [ctypes.c_long(1), *explicit(result)[1:]])
+
+
+def test_a_kernel_nodes_parameters_can_be_read_and_set_again(bench, mix, result):
+    graph = bench.graph()
+    params = hip.hipKernelNodeParams(
+        hip.dim3(), None, mix, hip.dim3(), explicit(result.createRef())
+    )
+    node = ok(hip.hipGraphAddKernelNode(graph, None, 0, params))
+    params = ok(hip.hipGraphKernelNodeGetParams(node))
+    assert params.func == mix
+    ctypes.c_int.from_address(int(params.kernelParams[0])).value += 1
+    ok(hip.hipGraphKernelNodeSetParams(node, params))
+    ok(hip.hipGraphLaunch(bench.executable(graph), None))
+    assert read(result, 1, np.float32) == [EXPECTED[0] + 1]
+
+
+def test_a_launch_set_up_argument_by_argument(mix, result):
+    assert code(hip.hipLaunchByPtr(mix)) == "MissingConfiguration"
+    ok(hip.hipConfigureCall(hip.dim3(), hip.dim3(), 0, None))
+    for index, value in enumerate(explicit(result.createRef())):
+        offset, size = ok(hip.hipKernelGetParamInfo(mix, index))
+        ok(hip.hipSetupArgument(value, size, offset))
+    ok(hip.hipLaunchByPtr(mix))
+    assert read(result, 1, np.float32) == EXPECTED
+
+
+@pytest.mark.rocclr_fresh
+def test_a_fault_shows_its_line_once(module, capsys):
+    ok(launch(ok(hip.hipModuleGetFunction(module, "failing"))))
+    assert code(hip.hipDeviceSynchronize()) == code(hip.hipDeviceSynchronize()) == "Assert"
+    assert capsys.readouterr().err.count("kernels.hip:7") == 1
+    ok(hip.hipDeviceReset())
