@@ -87,16 +87,14 @@ class Config:
                 raise ConfigError(
                     f"{origin}: [{name}] is not an installed backend.{suggestion(name, plugins)}"
                 )
-        # Other software, AMD's build scripts included, uses the prefix too. So a variable is
-        # refused only when it is all but one of ours.
-        for key, setting in self.variables.items():
-            if key in known or _owner(key, plugins):
-                continue
-            near = nearest(key, [*GENERAL_KEYS, *plugins], cutoff=0.8)
-            if near is not None:
-                raise ConfigError(
-                    f"unknown variable {setting.origin}. Did you mean {variable_name(near)}?"
-                )
+
+    def stray_variables(self, plugins: Collection[str]) -> dict[str, Setting]:
+        """The variables that are neither a key nor an option of one of ``plugins``."""
+        return {
+            key: setting
+            for key, setting in self.variables.items()
+            if key not in GENERAL_KEYS and key not in plugins and not _owner(key, plugins)
+        }
 
 
 def load() -> Config:

@@ -29,6 +29,8 @@ AUTO = "auto"
 LAST_RESORT_RANK = 100
 
 _OWN_DISTRIBUTION = "rocclr_py"
+#: ROCCLR_PATH and ROCCLR_DIR tell ROCm's build scripts where AMD's own ROCclr is.
+_AMD_BUILD_VARIABLES = ("path", "dir")
 
 
 @attrs.frozen
@@ -180,6 +182,24 @@ def check(settings: Config) -> None:
             choose(name, {}, settings)
         elif (setting := settings.keys.get(name)) and plugin.loaded.backend:
             raise ConfigError(f"{setting.origin}: '{name}' must be a table, written [{name}]")
+    # Other software uses the prefix too, so a variable is refused only if it is all but ours.
+    for key, setting in settings.stray_variables(named).items():
+        if key not in _AMD_BUILD_VARIABLES and (near := _near_variable(key)):
+            raise ConfigError(
+                f"unknown variable {setting.origin}. Did you mean {config.variable_name(near)}?"
+            )
+
+
+def _near_variable(key: str) -> str | None:
+    known = list(config.GENERAL_KEYS)
+    for name, plugin in _by_name().items():
+        if plugin.loaded.observes:
+            known.append(name)
+        for option in attrs.fields_dict((plugin.loaded.backend or Backend).Options):
+            if key == option:
+                return f"{name}_{option}"
+            known.append(f"{name}_{option}")
+    return config.nearest(key, known, cutoff=0.7)
 
 
 def open_backend(

@@ -25,7 +25,6 @@ class Runtime:
         if not isinstance(backend, str | None):
             raise TypeError(f"a backend is given by its name, not as {type(backend).__name__}")
         settings = config.load()
-        self._close_called = False
         self._choice, opened = plugin_host.open_backend(backend, options, settings)
         try:
             self._core = core.Runtime(opened, plugin_host.observers(settings))
@@ -68,7 +67,6 @@ class Runtime:
     def close(self) -> None:
         """Wait for queued work, then release the devices with all their memory."""
         self._core.close()
-        self._close_called = True
 
     def __enter__(self) -> Self:
         self._core.device()
@@ -193,8 +191,8 @@ def current_runtime() -> Runtime:
     if runtime is not None:
         return runtime
     runtime = _default
-    # One that a fork disabled is not replaced: its errors say what happened and what to do.
-    return _open_default() if runtime is None or runtime._close_called else runtime
+    # One that a fork disabled is not closed, so it stays, and its errors say what to do.
+    return _open_default() if runtime is None or runtime._core.closed else runtime
 
 
 def current_core() -> core.Runtime:
@@ -204,7 +202,7 @@ def current_core() -> core.Runtime:
 def _open_default() -> Runtime:
     global _default
     with _default_lock:
-        if _default is None or _default._close_called:
+        if _default is None or _default.closed:
             _default = Runtime()
         return _default
 

@@ -241,9 +241,7 @@ class DeviceArray:
             return dlpack.export(address_of(host), host, dlpack.HOST, max_version)
         place = self.__dlpack_device__()
         shared = self.copy() if copy else self
-        queue = shared._queue(None)
-        if stream != _NO_WAIT:
-            queue.synchronize()
+        shared._lend(wait=stream != _NO_WAIT)
         return dlpack.export(shared._ptr, shared, place, max_version)
 
     @property
@@ -253,7 +251,7 @@ class DeviceArray:
             raise AttributeError(
                 f"__cuda_array_interface__ is for GPUs, not the {self._runtime.backend} backend"
             )
-        self._queue(None).synchronize()
+        self._lend(wait=True)
         return {
             "version": 3,
             "data": (self._ptr if self.size else 0, False),
@@ -286,6 +284,13 @@ class DeviceArray:
     def _queue(self, stream: Stream | None) -> core.HostQueue:
         self._check_alive()
         return queue_for(stream, self._runtime, self._device)
+
+    def _lend(self, wait: bool) -> None:
+        """Prepare for another library's use. Waiting on the host orders any stream of theirs."""
+        queue = self._queue(None)
+        if wait:
+            queue.synchronize()
+        allocation.lend(self._runtime._core, self._ptr, self.nbytes)
 
     def _fill(self, element: bytes, stream: Stream | None) -> None:
         queue, total = self._queue(stream), self.nbytes

@@ -36,12 +36,7 @@ def run(results: Results, arguments: Sequence[str], timeout: float) -> Iterator[
     with tempfile.TemporaryFile("w+", errors="replace") as log:
         with open(writing, "wb"):
             child = subprocess.Popen(
-                command,
-                stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=log,
-                pass_fds=[writing],
-                start_new_session=True,
+                command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, pass_fds=[writing]
             )
         running: set[str] = set()
         tests: dict[str, Result] = {}
@@ -67,9 +62,8 @@ def run(results: Results, arguments: Sequence[str], timeout: float) -> Iterator[
         except (queue.Empty, subprocess.TimeoutExpired):
             ending = f"nothing finished for {timeout:g} s"
         finally:
-            if child.poll() is None:
-                os.killpg(child.pid, signal.SIGKILL)
-                child.wait()
+            child.kill()
+            child.wait()
         tests |= {name: Result(name, "failed", ending) for name in running}
         results.tests = list(tests.values())
         if ending:

@@ -81,7 +81,12 @@ def test_a_bad_file_is_named_with_the_cause(folder, content, message):
 
 @pytest.mark.parametrize(
     ("name", "message"),
-    [("ROCCLR_BAKEND", "ROCCLR_BACKEND"), ("ROCCLR_CPU_THREAD", "ROCCLR_CPU_THREAD: .*'threads'")],
+    [
+        ("ROCCLR_BAKEND", "ROCCLR_BACKEND"),
+        ("ROCCLR_SANITIZE", "ROCCLR_CPU_SANITIZE"),
+        ("ROCCLR_CUP_THREADS", "ROCCLR_CPU_THREADS"),
+        ("ROCCLR_CPU_THREAD", "ROCCLR_CPU_THREAD: .*'threads'"),
+    ],
 )
 def test_a_misspelt_variable_is_refused(monkeypatch, name, message):
     monkeypatch.setenv(name, "1")
