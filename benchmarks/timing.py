@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import statistics
 import time
 from collections.abc import Callable
@@ -9,6 +10,8 @@ from typing import Any
 
 import numpy as np
 from workloads.workloads import Workload
+
+_contexts: list[object] = []
 
 
 def median_seconds(run: Callable[[], object], budget: float = 0.3) -> float:
@@ -55,3 +58,23 @@ def prepare_twin(workload: Workload, queue: Any) -> Callable[[], None]:
     run()
     workload.check([arg.get() for arg in args if isinstance(arg, Array)])
     return run
+
+
+def open_cpu_queue(library: str) -> tuple[Any, str]:
+    """A queue on the OpenCL runtime in ``library``, or on PoCL's wheel for "", and its version.
+
+    A process can choose only once, before it imports pyopencl.
+    """
+    if library:
+        os.environ["OCL_ICD_VENDORS"] = library
+    import pyopencl as cl
+
+    from rocclr_py_opencl import pocl
+
+    platform = next(each for each in cl.get_platforms() if library or each.name == pocl.PLATFORM)
+    device = platform.get_devices(cl.device_type.CPU)[0]
+    if platform.name == pocl.PLATFORM:
+        pocl.prepare(device)
+    # Intel's queue does not keep its context alive.
+    _contexts.append(cl.Context([device]))
+    return cl.CommandQueue(_contexts[-1]), f"{platform.name} {device.driver_version}"
