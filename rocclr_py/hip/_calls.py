@@ -61,7 +61,7 @@ def outputs(
     return lambda function: _wrap(function, failed)
 
 
-def _wrap(function: Callable[..., Any], failed: tuple[object, ...]) -> Any:
+def _wrap(function: Callable[..., Any], failed: tuple[object, ...]) -> Callable[..., Any]:
     name, count = function.__name__, len(failed)
 
     @functools.wraps(function)
@@ -180,5 +180,4 @@ def refusal(name: str, error: HipError, count: int = 0) -> Callable[..., tuple[A
         raise HipError(error.code, error.message)
 
     refuse.__name__ = name
-    call: Callable[..., tuple[Any, ...]] = _wrap(refuse, (None,) * count)
-    return call
+    return _wrap(refuse, (None,) * count)

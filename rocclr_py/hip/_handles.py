@@ -7,9 +7,20 @@ from __future__ import annotations
 
 import itertools
 import threading
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar
+from typing import Any, ClassVar, Generic, Self, TypeVar
 
-from rocclr_py.core import Device, HostQueue
+from rocclr_py.core import (
+    Array,
+    Device,
+    Event,
+    Function,
+    Graph,
+    GraphExec,
+    HostQueue,
+    Module,
+    Node,
+    Pool,
+)
 from rocclr_py.errors import HipError
 from rocclr_py.hip._constants import hipStreamLegacy, hipStreamPerThread
 from rocclr_py.hip._convert import as_int
@@ -44,8 +55,6 @@ __all__ = [
     "ihipStream_t",
 ]
 
-if TYPE_CHECKING:
-    pass
 
 T = TypeVar("T")
 
@@ -178,13 +187,13 @@ _BAD = hipError_t.hipErrorInvalidHandle
 class ihipStream_t(Handle[HostQueue], noun="stream", invalid=_BAD): ...
 
 
-class ihipEvent_t(Handle["Event"], noun="event", invalid=_BAD): ...
+class ihipEvent_t(Handle[Event], noun="event", invalid=_BAD): ...
 
 
-class ihipModule_t(Handle["Module"], noun="module", invalid=_BAD): ...
+class ihipModule_t(Handle[Module], noun="module", invalid=_BAD): ...
 
 
-class ihipModuleSymbol_t(Handle["Function"], noun="function", invalid=_BAD): ...
+class ihipModuleSymbol_t(Handle[Function], noun="function", invalid=_BAD): ...
 
 
 class ihipLibrary_t(ihipModule_t):
@@ -195,19 +204,19 @@ class ihipKernel_t(ihipModuleSymbol_t):
     """A function by another name."""
 
 
-class ihipMemPoolHandle_t(Handle["Pool"], noun="memory pool"): ...
+class ihipMemPoolHandle_t(Handle[Pool], noun="memory pool"): ...
 
 
-class hipArray(Handle["Array"], noun="array"): ...
+class hipArray(Handle[Array], noun="array"): ...
 
 
-class ihipGraph(Handle["Graph"], noun="graph"): ...
+class ihipGraph(Handle[Graph], noun="graph"): ...
 
 
-class hipGraphNode(Handle["Node"], noun="graph node"): ...
+class hipGraphNode(Handle[Node], noun="graph node"): ...
 
 
-class hipGraphExec(Handle["GraphExec"], noun="executable graph"): ...
+class hipGraphExec(Handle[GraphExec], noun="executable graph"): ...
 
 
 class hipDeviceptr_t(Pointer): ...

@@ -27,7 +27,7 @@ class _List(Pointer):
         self._owner = (array, self._entries)
 
     @staticmethod
-    def _adapt(entry: Any) -> Any:
+    def _adapt(entry: Any, /) -> Any:
         return getattr(entry, "value", entry)
 
     @classmethod

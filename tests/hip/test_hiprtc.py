@@ -68,7 +68,7 @@ def test_a_destroyed_program_is_refused():
     assert result(hiprtc.hiprtcDestroyProgram(None)) == "INVALID_INPUT"
 
 
-def test_a_failed_link_names_what_is_missing(tmp_path):
+def test_a_failed_link_names_what_is_missing(tmp_path, capsys):
     program = create("__device__ int absent();\n__global__ void k(int* o) { *o = absent(); }")
     ok(hiprtc.hiprtcCompileProgram(program, 1, ["-fgpu-rdc"]))
     bitcode = bytearray(ok(hiprtc.hiprtcGetBitcodeSize(program)))
@@ -82,6 +82,6 @@ def test_a_failed_link_names_what_is_missing(tmp_path):
     )
     ok(hiprtc.hiprtcLinkAddFile(link, BITCODE, tmp_path / "unit.bc", 0, None, None))
     assert result(hiprtc.hiprtcLinkComplete(link)) == "LINKING"
-    assert "absent" in hip.last_error_message()
+    assert "absent" in capsys.readouterr().err
     ok(hiprtc.hiprtcLinkDestroy(link))
     assert result(hiprtc.hiprtcLinkComplete(link)) == "INVALID_INPUT"
