@@ -4,6 +4,11 @@
 
 #include <rocclr/math_basic.h>
 
+__ROCCLR_PURE float __rocclr_math_exp10f(float);
+__ROCCLR_PURE float __rocclr_math_cbrtf(float);
+__ROCCLR_PURE double __rocclr_math_cbrt(double);
+__ROCCLR_PURE float __rocclr_math_tanhf(float);
+
 namespace __rocclr {
 
 template <class _F> constexpr _F infinity = __builtin_inff();
@@ -77,9 +82,29 @@ template <bool _Cosine, class _F> __ROCCLR_DEVICE _F sine_or_cosine_pi(_F x) {
     return _Cosine ? cosine : sine;
 }
 
+// The C library's may be three ulps off, where HIP promises one. A Newton step repairs it.
+__ROCCLR_DEVICE double cube_root(double x) {
+    double y = __rocclr_math_cbrt(x);
+    two_part<double> square = exact_product(y, y);
+    double ratio = x / y, ratio_error = ::fma(-ratio, y, x) / y;
+    double step = (ratio - square.high + (ratio_error - square.low)) / (3 * y);
+    return is_finite_nonzero(x) ? y + step : y;
+}
+
+__ROCCLR_DEVICE float cube_root(float x) { return __rocclr_math_cbrtf(x); }
+
+// The C library's may be two ulps off. This is t / (t + 2) with the quotient's error put back.
+__ROCCLR_DEVICE double hyperbolic_tangent(double x) {
+    double t = ::expm1(2 * (::fabs(x) > 20 ? 20 : ::fabs(x)));
+    two_part<double> divisor = exact_sum(t, 2.0);
+    double rough = t / divisor.high;
+    double rest = ::fma(-rough, divisor.high, t) - rough * divisor.low;
+    return ::copysign(rough + rest / divisor.high, x);
+}
+
 // One Newton step repairs the two roundings of 1 / cbrt(x).
 template <class _F> __ROCCLR_DEVICE _F reciprocal_cube_root(_F x) {
-    _F y = 1 / ::cbrt(x);
+    _F y = 1 / cube_root(x);
     two_part<_F> square = exact_product(y, y), rest = exact_product(x, y);
     _F error =
         ::fma(-square.high, rest.high, _F(1)) - square.high * rest.low - square.low * rest.high;
@@ -124,6 +149,11 @@ __ROCCLR_DEVICE _F length_of(_F first, _Rest... rest) {
 
 } // namespace __rocclr
 
+__ROCCLR_UNARY(cbrt, __rocclr::cube_root(x))
+__ROCCLR_UNARY_AS(tanh, __rocclr_math_tanhf(x), __rocclr::hyperbolic_tangent(x))
+__ROCCLR_UNARY_AS(exp10, __rocclr_math_exp10f(x), pow(10.0, x))
+__ROCCLR_HOST_UNARY(cbrt)
+__ROCCLR_HOST_UNARY(tanh)
 __ROCCLR_UNARY(sinpi, __rocclr::sine_or_cosine_pi<false>(x))
 __ROCCLR_UNARY(cospi, __rocclr::sine_or_cosine_pi<true>(x))
 __ROCCLR_UNARY(rcbrt, __rocclr::reciprocal_cube_root(x))

@@ -231,6 +231,6 @@ def assert_accurate(
         if errors[at] > bounds[name]:
             failures.append(
                 f"{name}{tuple(operands[:, at].tolist())} = {result[at]!r}, not {wanted[at]!r}: "
-                f"{errors[at]} ulps, and {np.sum(errors > bounds[name])} results over {bounds[name]}"
+                f"{errors[at]} ulps, and {np.sum(errors > bounds[name])} over {bounds[name]}"
             )
     assert not failures, "\n".join(failures)

@@ -97,7 +97,9 @@ def test_errors_name_the_construct_and_the_line(statement: str, named: str) -> N
 
 
 def test_a_32_bit_mask_is_an_error_only_with_64_lanes() -> None:
-    source = 'extern "C" __global__ void k(int* o) {\n  o[threadIdx.x] = __shfl_sync(0xffffffff, threadIdx.x, 7);\n}'
+    source = """extern "C" __global__ void k(int* o) {
+        o[threadIdx.x] = __shfl_sync(0xffffffff, threadIdx.x, 7);
+    }"""
     if rc.device().warp_size == 64:
         with pytest.raises(rc.CompileError, match="64-bit") as caught:
             rc.Program(source, name="mine.hip")

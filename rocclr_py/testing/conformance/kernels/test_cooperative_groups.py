@@ -27,7 +27,7 @@ def test_blocks_and_tiles() -> None:
         "tile.shfl_up(v, 2)": v[i - 2 * (i % 16 >= 2)],
         "tile.shfl_down(v, 2)": v[i + 2 * (i % 16 < 14)],
         "quad.shfl_xor(v, 3)": v[i ^ 3],
-        "quad.meta_group_rank()": i % 16 // 4,
+        "quad.meta_group_rank()": i % 128 // 4,
         "quad.any(v & 1) != 0": per_group(np.logical_or, v & 1, 4),
         "quad.all(v & 1) != 0": per_group(np.logical_and, v & 1, 4),
         "tile.ballot(v & 1)": ballot(v & 1, 16),
@@ -66,6 +66,7 @@ def test_reductions_and_scans() -> None:
         "cg::reduce(tile, v, cg::bit_xor<int>())": per_group(np.bitwise_xor, v, 16),
         "cg::inclusive_scan(tile, v)": scanned,
         "cg::exclusive_scan(tile, v)": scanned - v,
+        "cg::tiled_partition<4>(tile).meta_group_rank()": np.arange(128) % 16 // 4,
         "alike.size()": np.where(odd, odds, 16 - odds),
         "cg::reduce(alike, v, cg::plus<int>())": np.where(odd, odd_sum, total - odd_sum),
     }

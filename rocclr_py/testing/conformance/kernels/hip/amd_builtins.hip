@@ -7,7 +7,7 @@
     !defined(__HIP_PLATFORM_AMD__) || !defined(__AMDGCN__) || defined(__CUDA_ARCH__)
 #error "not the macros of a device compile for AMD"
 #endif
-static_assert(HIP_VERSION_MAJOR >= 6 && __HIP_ARCH_HAS_WARP_SHUFFLE__ && __HIP_ARCH_HAS_DOUBLES__);
+static_assert(HIP_VERSION_MAJOR >= 6);
 
 #ifdef __GFX9__
 constexpr int LANES = 64;

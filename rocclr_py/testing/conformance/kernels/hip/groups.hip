@@ -24,7 +24,7 @@ extern "C" __global__ void tiles(int n, long long *rows, const int *values) {
     int v = values[i];
     cg::thread_block block = cg::this_thread_block();
     cg::thread_block_tile<16> tile = cg::tiled_partition<16>(block);
-    auto quad = cg::tiled_partition<4>(tile);
+    auto quad = cg::tiled_partition<4>(block);
     cg::thread_group eight = cg::tiled_partition(block, 8);
     EMIT(block.size());
     EMIT(block.thread_rank());

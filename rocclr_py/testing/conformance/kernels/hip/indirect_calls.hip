@@ -23,7 +23,6 @@ extern "C" __global__ void function_pointers(const int *in, int *out) {
 struct Shape {
     __device__ virtual int area() const = 0;
     __device__ virtual int corners() const { return 0; }
-    __device__ virtual ~Shape() {}
 };
 
 struct Square : Shape {

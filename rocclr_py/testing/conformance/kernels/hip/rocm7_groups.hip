@@ -1,4 +1,6 @@
 // Group algorithms that ROCm has from release 7.
+#include <hip/cooperative_groups/hip_reduce.h>
+#include <hip/cooperative_groups/hip_scan.h>
 #include <hip/hip_cooperative_groups.h>
 #include <hip/hip_runtime.h>
 
@@ -17,6 +19,7 @@ extern "C" __global__ void group_algorithms(int n, int *rows, const int *values)
     EMIT(cg::reduce(tile, v, cg::bit_xor<int>()));
     EMIT(cg::inclusive_scan(tile, v));
     EMIT(cg::exclusive_scan(tile, v));
+    EMIT(cg::tiled_partition<4>(tile).meta_group_rank());
     EMIT(alike.size());
     EMIT(cg::reduce(alike, v, cg::plus<int>()));
 }

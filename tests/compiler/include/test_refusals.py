@@ -1,0 +1,35 @@
+"""What cannot run is a compile error that names the construct, at the user's line."""
+
+import pytest
+
+import rocclr_py as rc
+
+PREAMBLE = """#include <hip/hip_cooperative_groups.h>
+#include <hip/hip_fp16.h>
+typedef float Four __attribute__((ext_vector_type(4)));
+using namespace cooperative_groups;
+__global__ void child();
+__global__ void k(float* o, hipTextureObject_t t, hipSurfaceObject_t s, void** p) {
+"""
+
+REFUSED = {
+    'asm volatile("v_mov_b32 %0, 0" : "=v"(o[0]));': "inline assembly",
+    "*(Four*)o = __builtin_amdgcn_mfma_f32_16x16x4f32(o[4], o[5], Four{}, 0, 0, 0);": "mfma",
+    "o[0] = tex2D<float>(t, 0.5f, 0.5f);": "'tex2D.*textures are not supported",
+    "surf2Dwrite(o[0], s, 0, 0);": "'surf2Dwrite.*surfaces are not supported",
+    "*p = malloc(8);": "malloc in a kernel",
+    "*p = new int[8];": "new in a kernel",
+    "child<<<1, 1>>>();": "device-side kernel",
+    "this_multi_grid();": "multi-grid",
+    "tiled_partition<24>(this_thread_block());": "power of two",
+    'printf("%f", half(o[0]));': "convert a half",
+    "__syncwarp(0xffffffff);": "64-bit",
+    "o[0] = __ballot_sync(~0u, o[1]);": "64-bit",
+}
+
+
+@pytest.mark.parametrize(("statement", "named"), REFUSED.items(), ids=REFUSED.values())
+def test_refusal(statement, named):
+    with rc.Runtime("cpu"), pytest.raises(rc.CompileError) as caught:
+        rc.Program(f"{PREAMBLE}{statement}\n}}", name="mine.hip")
+    assert caught.match(rf"^mine\.hip:7\b.*{named}")

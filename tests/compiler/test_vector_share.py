@@ -1,0 +1,32 @@
+"""Nearly all of the conformance suite's kernels take the CPU's vector path."""
+
+import rocclr_py as rc
+from rocclr_py.compiler import host
+from rocclr_py.compiler.host.translate import translate
+from rocclr_py.testing.conformance.kernels import support
+
+
+def test_nine_kernels_in_ten_take_the_vector_path():
+    reasons, total = {}, 0
+    with rc.Runtime("cpu"):
+        for path in support.sources():
+            code = support.program(path.stem)._code
+            for symbol in code.kernels:
+                # This is what Kernel.path reports, short of compiling the C.
+                kernel = host.linked_program(code.ir).kernel(symbol, code.target.warp_size)
+                source = translate(kernel, (64, 1, 1), "auto")
+                total += 1
+                if source.dialect != "vector":
+                    reasons[f"{path.stem}.{symbol}"] = source.reason
+    assert total >= 60
+    assert len(reasons) <= total / 10, reasons
+    assert all(reasons.values())
+
+
+def test_a_kernel_says_which_path_it_takes_and_why():
+    with rc.Runtime("cpu"):
+        assert support.program("sorting").kernel("radix_sort").path(256).name == "vector"
+        locking = support.program("coordination").kernel("spin_lock").path(128)
+    assert locking.name == "scalar"
+    assert "coordination.hip:" in locking.reason
+    assert "lock" in locking.reason.rpartition(":")[2]
