@@ -51,7 +51,7 @@ def test_the_oracle_on_a_kernel_worked_out_by_hand():
     skip_one = t.If(binary("==", counter, 1), (t.Jump("continue"),))
     add = t.Assign(V, binary("+", V, binary("-", counter, 10)))
     kernel = four_threads(
-        t.Loop(counter, constant(t.I32, 0), t.THREAD, 1, (skip_one, add)),  # 0 -10 -10 -18
+        t.Loop(counter, constant(t.I32, 0), t.THREAD, t.ONE, (skip_one, add)),  # 0 -10 -10 -18
         t.Assign(at(TILE), binary("/", V, 4)),  # 0 -2 -2 -4
         t.Barrier(),
         t.Assign(V, at(TILE, MIRROR)),  # -4 -2 -2 0

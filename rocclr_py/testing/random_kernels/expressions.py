@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import random
-from typing import Any, Literal, TypeVar
+from typing import Literal, TypeVar
 
 import attrs
 import numpy as np
@@ -25,7 +25,7 @@ class Use:
     #: "read" anywhere, "own" some slots each, or the one atomic operation that all may apply.
     way: str
     #: For "own": how a thread's number maps to its slots.
-    layout: Literal["packed", "spread", "reversed", "permuted"] = "packed"
+    layout: Literal["packed", "spread", "reversed", "permuted", "paired"] = "packed"
 
 
 @attrs.frozen
@@ -33,7 +33,7 @@ class Scope:
     """What an expression may refer to."""
 
     variables: tuple[t.Name, ...]
-    #: Names whose values lie from 0 to a known limit, which can therefore index directly.
+    #: Names whose values lie from 0 to a known limit. The first two are the thread's numbers.
     bounded: tuple[tuple[t.Name, int], ...]
     #: Names with one value in the whole block.
     uniform: tuple[t.Name, ...]
@@ -187,6 +187,10 @@ class Expressions:
             case _:
                 return binary(compare, self.real(t.F32, scope, 0), self.real(t.F32, scope, 0))
 
+    def amount(self, number: int, hidden: float) -> t.Expression:
+        """An int, which with some probability the compiler cannot know."""
+        return binary("*", t.ONE, number, True) if self.chance(hidden) else constant(t.I32, number)
+
     def uniform(self, scope: Scope) -> t.Expression:
         """A word that is the same in every thread of a block."""
         return self.scramble(self.rng.choice(scope.uniform))
@@ -248,12 +252,11 @@ class Expressions:
         return t.Element(array.type, array, index)
 
     def any_index(self, length: int, scope: Scope, depth: int) -> t.Expression:
-        """An int below ``length``: affine, affine until it wraps, uniform, or gathered."""
-        match self.weighted({"affine": 4, "wrapping": 2, "uniform": 1, "gather": 2, "fixed": 1}):
+        """An int below ``length``: affine, nearly so, uniform, or gathered."""
+        kinds = {"affine": 5, "wrapping": 2, "nearby": 1.5, "partner": 1.5, "gather": 2}
+        match self.weighted(kinds | {"uniform": 1, "fixed": 1}):
             case "affine":
                 index, limit = self.affine(scope, length)
-                if self.chance(0.2):
-                    return binary("-", constant(t.I32, limit), index, True)
                 return binary("+", index, self.rng.randint(0, length - 1 - limit), True)
             case "wrapping":
                 index = binary("+", self.affine(scope, 4096)[0], self.rng.randint(-40, 300))
@@ -261,6 +264,18 @@ class Expressions:
                     return cast(t.I32, cast(t.U8, index))
                 operator, number = self.rng.choice(["+", "^", ">>"]), self.rng.randint(0, 3)
                 return modulo(binary(operator, index, number), length)
+            case "nearby":
+                # A stencil's neighbour, clamped at the edges.
+                shift = self.rng.choice([t.ONE, self.uniform(scope), self.leaf(t.U32, scope)])
+                shift = binary("-", modulo(shift, self.rng.randint(2, 20)), 5, True)
+                index = binary("+", self.affine(scope, length)[0], shift, True)
+                return binary("min", binary("max", index, 0), length - 1)
+            case "partner":
+                # The other half of a butterfly.
+                bit = binary("<<", t.ONE, modulo(self.uniform(scope), 7))
+                bits = self.rng.choice([bit, bit, modulo(self.uniform(scope), 64)])
+                index = binary("^", self.rng.choice(scope.bounded[:2])[0], bits)
+                return binary("&", index, (1 << length.bit_length() - 1) - 1)
             case "uniform":
                 return modulo(self.uniform(scope), length)
             case "gather":
@@ -270,14 +285,18 @@ class Expressions:
 
     def affine(self, scope: Scope, length: int) -> tuple[t.Expression, int]:
         """A sum of multiples of bounded names, and its largest value, which is below ``length``."""
-        terms: list[Any] = []
+        terms: list[t.Expression] = []
         total = 0
         for name, limit in self.rng.choices(scope.bounded, k=self.rng.randint(1, 3)):
-            stride = self.rng.choice([1, 1, 1, 1, 2, 3, 4, 17])
+            stride = self.rng.choice([1, 1, 1, 2, self.rng.randint(2, 8), self.rng.randint(9, 70)])
             if total + stride * limit < length:
                 term = cast(t.I32, name)
-                term = binary("*", term, t.ONE, True) if self.chance(0.1) else term
-                terms.append(term if stride == 1 else binary("*", term, stride, True))
+                if self.chance(0.2):
+                    term = binary("-", constant(t.I32, limit), term, True)
+                factor = self.amount(stride, 0.25)
+                terms.append(
+                    term if factor == constant(t.I32, 1) else binary("*", term, factor, True)
+                )
                 total += stride * limit
         index = terms.pop() if terms else constant(t.I32, 0)
         for term in terms:
@@ -293,6 +312,8 @@ def _own_index(
         return binary("+", binary("*", rank, slots, True), slot, True)
     if use.layout == "reversed":
         rank = binary("-", constant(t.I32, owners - 1), owner, True)
+    elif use.layout == "paired":
+        rank = binary("^", owner, modulo(t.SALT, owners & -owners))
     elif use.layout == "permuted":
         step = next(step for step in (7, 11, 13, 17, 19) if math.gcd(step, owners) == 1)
         rank = modulo(binary("*", owner, step, True), owners)

@@ -56,14 +56,16 @@ def generate(seed: int, warp_size: int | None = None, lockstep: bool = True) -> 
     drawn = rng.choice([32, 64])
     block = _block_shape(rng)
     grid = rng.choice([(1, 1, 1), (2, 1, 1), (3, 1, 1), (5, 1, 1), (2, 2, 1), (1, 2, 3)])
+    if math.prod(block) <= 128 and rng.random() < 0.15:
+        grid = rng.randint(6, 40), 1, 1
     kernel = t.Kernel(seed, grid, block, warp_size or drawn, rng.getrandbits(32), ())
     return attrs.evolve(kernel, body=_Generator(rng, kernel, lockstep).kernel_body())
 
 
 def _block_shape(rng: random.Random) -> tuple[int, int, int]:
-    match rng.choice(["usual", "usual", "line", "line", "plane", "plane", "box"]):
+    match rng.choice(["usual", "usual", "usual", "usual", "line", "line", "plane", "plane", "box"]):
         case "usual":
-            return rng.choice([32, 64, 64, 128, 256, 1024]), 1, 1
+            return rng.choice([32, 64, 64, 96, 128, 256, 1024]), 1, 1
         case "line":
             return rng.randint(1, rng.choice([20, 150, 150, 1024])), 1, 1
         case "plane":
@@ -77,7 +79,9 @@ class _Generator(Expressions):
         super().__init__(rng, kernel.threads, math.prod(kernel.grid))
         self.kernel, self.lockstep = kernel, lockstep
         self.numbers = itertools.count()
-        self.budget = rng.randint(8, 30)
+        # Small kernels take paths of their own, such as wider vectors.
+        self.budget = rng.choice([rng.randint(1, 4), rng.randint(5, 15), rng.randint(15, 30)])
+        self.is_small = self.budget < 5
         self.has_returned = False
         # Each kernel favours a few features, which reaches deeper than all of them at once.
         features = ["if", "loop", "switch", "region", "jump", "atomic", "warp", "barrier", "phases"]
@@ -94,7 +98,7 @@ class _Generator(Expressions):
                     value_or_small = cast(t.I8, value) if array.type.kind == "f" else value
                     element = self.element(array, scope, 0, slot)
                     body.append(t.Assign(element, cast(array.type, value_or_small)))
-        for _ in range(self.rng.randint(3, 6)):
+        for _ in range(self.rng.randint(1, 2) if self.is_small else self.rng.randint(3, 6)):
             type = self.rng.choice([*INTEGERS, t.F32, t.F32, t.F64])
             variable = t.Name(type, f"v{next(self.numbers)}")
             start = self.value(type, scope, 1) if self.chance(0.8) else None
@@ -118,7 +122,7 @@ class _Generator(Expressions):
         for name in ("in0", "in1", "in2"):
             add(
                 name,
-                self.rng.choice([1, 4]) * everyone + self.rng.randint(0, 300),
+                self.rng.choice([1, 4, 9]) * everyone + self.rng.randint(0, 300),
                 "input",
                 Use("read"),
             )
@@ -129,7 +133,7 @@ class _Generator(Expressions):
         totals = t.Array("totals", self.rng.choice(_WORDS), self.rng.randint(1, 40), "global")
         uses[totals] = Use(self.rng.choice(_ATOMICS))
         for space in ("shared", "dynamic", "global"):
-            if self.chance(0.5):
+            if self.chance(0.3 if self.is_small else 0.5):
                 length = self.rng.randint(1, 2) * (everyone if space == "global" else self.threads)
                 array = t.Array(f"{space}_tile", self.rng.choice(types), length, space)
                 uses[array] = self.ownership()
@@ -146,7 +150,9 @@ class _Generator(Expressions):
         return Scope((_HASH,), tuple(bounded), (t.BLOCK, t.SALT, t.ONE, *coordinates), uses)
 
     def ownership(self) -> Use:
-        return Use("own", self.rng.choice(["packed", "spread", "spread", "reversed", "permuted"]))
+        return Use(
+            "own", self.rng.choice(["packed", "spread", "spread", "reversed", "permuted", "paired"])
+        )
 
     def ending(self, scope: Scope) -> list[t.Statement]:
         """Folds the variables and the memory that the host cannot see into the result."""
@@ -156,7 +162,23 @@ class _Generator(Expressions):
             body.append(t.Barrier())
             scope = attrs.evolve(scope, uses=scope.uses | dict.fromkeys(hidden, Use("own")))
         body += [self.fold(self.element(array, scope, 0)) for array in hidden]
-        return [*body, self.report()]
+        return [*body, self.report(), *(self.tallies(scope) if self.chance(0.3) else ())]
+
+    def tallies(self, scope: Scope) -> list[t.Statement]:
+        """Additions to global counters as the kernel's last act, as in a histogram."""
+        body: list[t.Statement] = []
+        for _ in range(self.rng.randint(1, 2)):
+            type, length = (
+                self.rng.choice([*_WORDS, t.F32, t.F64]),
+                self.rng.choice([1, 7, 256, 5000]),
+            )
+            array = t.Array(f"tally{next(self.numbers)}", type, length, "global")
+            inner = attrs.evolve(scope, uses={array: Use("Add")})
+            # Sums of bytes stay exact in a float, in any order.
+            value = cast(type, self.integer(t.I8 if type.kind == "f" else type, inner, 1))
+            add = t.Atomic("Add", self.element(array, inner, 2), value)
+            body.append(t.If(self.condition(inner), (add,)) if self.chance(0.5) else add)
+        return body
 
     def fold(self, value: t.Expression) -> t.Assign:
         if value.type.kind == "f":
@@ -198,6 +220,7 @@ class _Generator(Expressions):
             "phases": nests * context.converged,
         }
         weights = {kind: weight * self.taste[kind] for kind, weight in allowed.items()}
+        weights["sweep"] = 1.0 * (context.depth == 0)
         return weights | {"assign": 3, "store": 2, "goto": 2 * bool(context.regions)}
 
     def divergent(self, context: _Context, **changes: object) -> t.Body:
@@ -283,7 +306,28 @@ class _Generator(Expressions):
                 leave = t.If(binary("==", modulo(word, 4), 0), (t.Jump("break"),))
                 at = self.rng.randint(0, len(body))
                 body = (*body[:at], leave, *body[at:])
-        return [t.Loop(counter, start, cast(type, stop), step, body, tests_first)]
+        return [t.Loop(counter, start, cast(type, stop), constant(type, step), body, tests_first)]
+
+    def sweep_statement(self, context: _Context) -> list[t.Statement]:
+        """A grid-stride loop over arrays that end exactly where it does."""
+        number, everyone = next(self.numbers), self.threads * self.blocks
+        counter = t.Name(self.rng.choice([t.I32, t.U32, t.I64, t.U64]), f"i{number}")
+        length = self.rng.choice([self.rng.randint(1, 4 * everyone), 3 * everyone])
+        source = t.Array(f"swept_in{number}", self.rng.choice(INTEGERS), length, "input")
+        target = t.Array(f"swept_out{number}", self.rng.choice(INTEGERS), length, "global")
+        read, written = (t.Element(array.type, array, counter) for array in (source, target))
+        scope = attrs.evolve(context.scope, bounded=(*context.scope.bounded, (counter, length - 1)))
+        jumps = ("break", "continue") if self.chance(0.3) else ()
+        middle = self.divergent(context, scope=scope, warp_operations=False, jumps=jumps)
+        store = t.Assign(
+            written, binary("+", cast(written.type, read), self.leaf(written.type, scope))
+        )
+        body = (self.fold(read), *(middle if self.chance(0.5) else ()), store)
+        start, stop, step = (
+            cast(counter.type, value)
+            for value in (t.GLOBAL, self.amount(length, 0.8), self.amount(everyone, 0.8))
+        )
+        return [t.Loop(counter, start, stop, step, body)]
 
     def switch_statement(self, context: _Context) -> list[t.Statement]:
         count, spacing = self.rng.randint(3, 8), self.rng.choice([1, 1, 100])
@@ -370,5 +414,13 @@ class _Generator(Expressions):
         body = (*first, *barrier, *second, *restore)
         number = modulo(self.uniform(context.scope), 3)
         if loops:
-            return [t.Loop(counter, constant(t.I32, 0), binary("+", number, 1, True), 1, body)]
+            return [
+                t.Loop(
+                    counter,
+                    constant(t.I32, 0),
+                    binary("+", number, 1, True),
+                    constant(t.I32, 1),
+                    body,
+                )
+            ]
         return [t.If(binary("!=", number, 0), body)]

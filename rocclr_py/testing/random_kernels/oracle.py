@@ -181,7 +181,8 @@ class _Block:
                 self.waiting["break"], self.waiting["continue"] = outer
                 return done
             active = self.run(loop.body, staying) | self.take("continue")
-            self.assign(loop.counter, self.value(loop.counter, active) + loop.step, active)
+            following = self.value(loop.counter, active) + self.value(loop.step, active)
+            self.assign(loop.counter, following, active)
         raise Undefined("a loop runs too long")
 
     def switch(self, switch: t.Switch, active: Lanes) -> Lanes:

@@ -119,14 +119,15 @@ def _statement(node: t.Statement) -> list[str]:
 
 def _loop(loop: t.Loop) -> list[str]:
     name, body = loop.counter.name, _indent(_body(loop.body))
+    step = _expression(loop.step)
     start = [
         f"const {_TYPES[loop.counter.type]} {name}_stop = {_expression(loop.stop)};",
         f"{name} = {_expression(loop.start)};",
     ]
     if loop.tests_first:
-        lines = [f"for (; {name} < {name}_stop; {name} += {loop.step}) {{", *body, "}"]
+        lines = [f"for (; {name} < {name}_stop; {name} += {step}) {{", *body, "}"]
     else:
-        lines = ["do {", *body, f"}} while (({name} += {loop.step}) < {name}_stop);"]
+        lines = ["do {", *body, f"}} while (({name} += {step}) < {name}_stop);"]
     return ["{", *_indent([*start, *lines]), "}"]
 
 

@@ -114,7 +114,7 @@ class Loop:
     counter: Name
     start: Expression
     stop: Expression
-    step: int
+    step: Expression
     body: Body
     tests_first: bool = True
 
