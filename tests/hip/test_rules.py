@@ -1,0 +1,48 @@
+"""docs/behaviours.md and the tests name the same rules."""
+
+import ast
+import re
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+RULES = dict(
+    re.findall(
+        r"^\| ([A-Z]+-\d+) (★?)", (ROOT / "docs/behaviours.md").read_text("utf-8"), re.MULTILINE
+    )
+)
+FAMILIES = "|".join({rule.partition("-")[0] for rule in RULES})
+
+
+def claims(source):
+    """The rules in test functions' names, as ``cap_7``, or in their text, as ``CAP-7``."""
+    lines, found = source.splitlines(), set()
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.FunctionDef) and node.name.startswith("test_"):
+            found |= set(re.findall(rf"_({FAMILIES})_(\d+)(?=_|$)", node.name.upper()))
+            text = "\n".join(lines[node.lineno - 1 : node.end_lineno])
+            found |= set(re.findall(rf"\b({FAMILIES})-(\d+)\b", text))
+    return {f"{family}-{number}" for family, number in found}
+
+
+@pytest.fixture(scope="module")
+def claimed():
+    folders = ROOT / "tests", ROOT / "rocclr_py/testing/conformance"
+    paths = {path for folder in folders for path in folder.rglob("test_*.py")} - {Path(__file__)}
+    return set().union(*(claims(path.read_text("utf-8")) for path in paths))
+
+
+def test_only_test_functions_claim_rules():
+    source = "# CB-1\ndef helper(): 'CB-2'\ndef test_cap_1_cap_17_x():\n    'MEM-5'"
+    assert claims(source) == {"CAP-1", "CAP-17", "MEM-5"}
+
+
+def test_every_starred_rule_is_claimed(claimed):
+    starred = {rule for rule, star in RULES.items() if star}
+    assert len(starred) > 50
+    assert starred - claimed == set()
+
+
+def test_every_claimed_rule_is_stated(claimed):
+    assert claimed - RULES.keys() == set()
