@@ -28,6 +28,7 @@ from rocclr_py.runtime import current_core
 
 _SEQUENCES = (list, tuple)
 _CTYPES = (ctypes._SimpleCData, ctypes.Structure, ctypes.Union)
+_SIZED = (*_CTYPES, np.generic)
 _BY_VALUE = (Struct, ctypes.Array, bytes, bytearray)
 
 
@@ -136,10 +137,12 @@ class _Slot(ValueSlot):
         return memory.device_address + pointer._address - memory.address
 
     def from_address(self, entry: Any) -> bytes:
-        pointer = Pointer.fromObj(entry)
-        owner = pointer._owner.obj if isinstance(pointer._owner, memoryview) else entry
-        if isinstance(owner, (*_CTYPES, np.generic)) and not isinstance(owner, ctypes.c_void_p):
+        # A struct or a ListOfPointer holds its entries as pointers.
+        view = entry._owner if type(entry) is Pointer else None
+        owner = view.obj if isinstance(view, memoryview) else entry
+        if isinstance(owner, _SIZED) and not isinstance(owner, ctypes.c_void_p):
             return self.from_value(owner)
+        pointer = Pointer.fromObj(entry)
         # Device memory cannot hold an argument for the host to read, so it is the argument.
         memory = current_core().find(pointer._address) if pointer._end is None else None
         if memory and (memory.kind is MemoryKind.DEVICE or isinstance(entry, DeviceArray)):

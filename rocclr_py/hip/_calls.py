@@ -6,11 +6,12 @@ import functools
 import inspect
 import sys
 import threading
+import traceback
 from collections.abc import Callable
 from typing import Any, ParamSpec, Protocol, TypeVar, TypeVarTuple, overload
 
 from rocclr_py.core import Runtime, last_error
-from rocclr_py.errors import HipError, KernelFault
+from rocclr_py.errors import CompileError, HipError, KernelFault
 from rocclr_py.runtime import current_core
 from rocclr_py.status import hipError_t
 
@@ -29,7 +30,6 @@ class _Failures(threading.local):
 
 
 failures = _Failures()
-_shown_fault = ""
 
 
 class PartialFailure(HipError):
@@ -92,15 +92,22 @@ def _show(value: object) -> str:
 
 
 def _report(name: str, error: HipError, runtime: Runtime | None) -> None:
-    global _shown_fault
     if error.code is hipError_t.hipErrorNotReady:
         return
     failures.message = f"{name}: {error.message}"
-    # A status cannot name a kernel's line, or say why no runtime started; so stderr does, once.
-    if (isinstance(error, KernelFault) or runtime is None) and error.message != _shown_fault:
-        _shown_fault = error.message
-        print(error.message, file=sys.stderr)
-    elif runtime is not None:
+    # Where a status says too little, stderr tells the rest: a line of a kernel or of a callback,
+    # or why there is no runtime to use, as after a fork.
+    if runtime is None or error.code is hipError_t.hipErrorNotInitialized:
+        print(failures.message, file=sys.stderr)
+    elif isinstance(error, KernelFault | CompileError):
+        # A fault comes back from every call until its device is reset.
+        occasion = error.message, [device.generation for device in runtime.devices]
+        if runtime.attachments.get(_report) != occasion:
+            runtime.attachments[_report] = occasion
+            print(error.message, file=sys.stderr)
+    elif error.code is hipError_t.hipErrorUnknown and error.__cause__ is not None:
+        traceback.print_exception(error.__cause__)
+    if runtime is not None:
         runtime.log.warning(failures.message)
 
 

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import sys
 from pathlib import Path
 
 from rocclr_py.compiler.code_object import CodeObject
-from rocclr_py.errors import CompileError, HipError
+from rocclr_py.errors import HipError
 from rocclr_py.hip._calls import invalid, output, outputs, status
 from rocclr_py.hip._convert import as_enum, as_size
 from rocclr_py.hip._device_array import NDBuffer
@@ -66,12 +65,7 @@ class Linker:
 
         if not self.inputs:
             raise invalid("there is nothing to link")
-        try:
-            code = current_core().device().compile(frontend.link_inputs(self.inputs))
-        except CompileError as error:
-            # A link, unlike a program, has no log.
-            print(error, file=sys.stderr)
-            raise
+        code = current_core().device().compile(frontend.link_inputs(self.inputs))
         data = image.to_bytes(code)
         self.results.append(NDBuffer(bytearray(data)))
         return self.results[-1], len(data)

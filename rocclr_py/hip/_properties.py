@@ -3,7 +3,7 @@
 import re
 
 from rocclr_py.backend import Capability
-from rocclr_py.core import Device
+from rocclr_py.core import ARRAY_LIMITS, Device
 from rocclr_py.hip._attribute_enum import hipDeviceAttribute_t
 from rocclr_py.hip._calls import invalid
 from rocclr_py.hip._device_structs import hipDeviceArch_t, hipDeviceProp_t, hipUUID_t
@@ -30,7 +30,7 @@ _NOT_ATTRIBUTES = re.compile(r"Unused\d|.*End|VendorSpecificBegin|Luid|MaxThread
 
 
 def properties(device: Device) -> hipDeviceProp_t:
-    """Return the device's properties. Those that no backend reports, and textures', are 0."""
+    """Return the device's properties. Those that no backend reports are 0."""
     info = device.info
     has = info.capabilities.__contains__
     major, minor = compute_capability(info.arch)
@@ -66,6 +66,9 @@ def properties(device: Device) -> hipDeviceProp_t:
         maxGridSize=[min(limit, _INT_MAX) for limit in info.max_grid],
         clockRate=info.clock_khz,
         clockInstructionRate=info.clock_khz,
+        maxTexture1D=ARRAY_LIMITS[0][0],
+        maxTexture2D=ARRAY_LIMITS[1][:2],
+        maxTexture3D=ARRAY_LIMITS[2],
         textureAlignment=256,
         texturePitchAlignment=256,
         deviceOverlap=1,
@@ -89,6 +92,8 @@ def attribute(device: Device, which: hipDeviceAttribute_t) -> int:
     if _NOT_ATTRIBUTES.fullmatch(name):
         raise invalid(f"{which.name} is not an attribute with one number as its value")
     values = properties(device)
+    if found := re.fullmatch(r"MaxTexture(\d)D(Width|Height|Depth)", name):
+        return ARRAY_LIMITS[int(found[1]) - 1][("Width", "Height", "Depth").index(found[2])]
     if name[:-1] in ("MaxBlockDim", "MaxGridDim"):
         limits = values.maxThreadsDim if "Block" in name else values.maxGridSize
         return limits["XYZ".index(name[-1])]

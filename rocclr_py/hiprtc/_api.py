@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import sys
 from collections.abc import Callable, Iterator
 from typing import Any, ParamSpec, TypeVarTuple
 
@@ -261,8 +262,12 @@ def hiprtcLinkAddFile(
 @_call(None, 0)
 def hiprtcLinkComplete(hip_link_state: PointerLike) -> tuple[NDBuffer, int]:
     linker = hiprtcLinkState._live(hip_link_state)
-    with _failing_as(hiprtcResult.HIPRTC_ERROR_LINKING):
+    try:
         return linker.complete()
+    except HipError as error:
+        # A link, unlike a program, has no log.
+        print(error.message, file=sys.stderr)
+        raise _Failure(hiprtcResult.HIPRTC_ERROR_LINKING, error.message) from None
 
 
 @_call()

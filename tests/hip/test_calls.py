@@ -20,6 +20,7 @@ from rocclr_py.testing.conformance.runtime.support import (
     ok,
     pool_props,
     read,
+    run_script,
 )
 
 pytestmark = pytest.mark.usefixtures("rocclr_runtime")
@@ -241,6 +242,32 @@ def test_callbacks_in_every_form(bench, form):
     ok(hip.hipGraphLaunch(bench.executable(graph), stream))
     ok(hip.hipStreamSynchronize(stream))
     assert seen == [(int(stream), 0, 7), (8,), (9,)]
+
+
+def test_a_callbacks_exception_fails_the_next_wait_and_is_shown(bench, capsys):
+    stream = bench.stream()
+    ok(hip.hipLaunchHostFunc(stream, lambda data: 1 / data, 0))
+    assert code(hip.hipStreamSynchronize(stream)) == "Unknown"
+    assert "1 / data" in capsys.readouterr().err
+    ok(hip.hipStreamSynchronize(stream))
+
+
+def test_a_forked_child_fails_at_once_and_is_told_to_spawn(rocclr_environ):
+    script = """
+        import os
+        ok(hip.hipMalloc(4))
+        if os.fork() == 0:
+            print(code(hip.hipMalloc(4)), flush=True)
+            os._exit(0)
+        os.wait()
+    """
+    done = run_script(script, rocclr_environ)
+    assert done.stdout == "NotInitialized\n" and "spawn" in done.stderr
+
+
+def test_a_runtime_that_cannot_open_gives_a_status_and_the_reason(rocclr_environ):
+    script = "assert hip.hipGetDeviceCount()[0] == hip.hipGetLastError()[0] != 0"
+    assert "absent" in run_script(script, rocclr_environ | {"ROCCLR_BACKEND": "absent"}).stderr
 
 
 def test_per_thread_twins_use_the_threads_stream(bench):
