@@ -15,10 +15,10 @@ import numpy as np
 
 from rocclr_py.compiler.code_object import ValueType
 
-Family = Literal["bool", "integer", "float", "bfloat", "opaque"]
+Family = Literal["bool", "integer", "unsigned", "float", "bfloat", "opaque"]
 
-_NUMPY_FAMILIES: dict[str, Family] = {"b": "bool", "f": "float", "i": "integer", "u": "integer"}
-_CTYPES_FAMILIES: dict[str, Family] = {"?": "bool", "f": "float", "d": "float", "g": "float"}
+_NUMPY_FAMILIES: dict[str, Family] = {"b": "bool", "f": "float", "i": "integer", "u": "unsigned"}
+_CTYPES_FAMILIES: dict[str, Family] = {"?": "bool", "f": "float", "d": "float", "H": "unsigned"}
 _UNTYPED = {"void", "char", "std::byte"}
 #: A struct with a huge array in it is judged by its first scalars and its size.
 _SCALARS_COMPARED = 4096
@@ -100,12 +100,12 @@ def element_mismatch(pointee: ValueType | None, dtype: np.dtype[Any]) -> str | N
 def _stands_for(given: Scalar, wanted: Scalar) -> bool:
     if (given.offset, given.size) != (wanted.offset, wanted.size):
         return False
-    if given.family == wanted.family:
+    if given.family == wanted.family or (given.family, wanted.family) == ("unsigned", "integer"):
         return True
     if given.size == 1:
         return given.family != "float"
     # Python has no bfloat16, and ctypes no half, so people pass their bits.
-    return given.size == 2 and given.family == "integer"
+    return given.size == 2 and given.family == "unsigned"
 
 
 def _dtype_scalars(dtype: np.dtype[Any], offset: int) -> Iterator[Scalar]:

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import re
-import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
+
+from rocclr_py.cli import text
 
 if TYPE_CHECKING:
     from rocclr_py import Program
@@ -16,10 +18,10 @@ if TYPE_CHECKING:
 
 def _block_shape(_: click.Context, __: click.Parameter, texts: list[str]) -> list[Dim3]:
     shapes = []
-    for text in texts:
-        if not re.fullmatch(r"\s*[1-9]\d*(\s*[,xX]\s*[1-9]\d*){0,2}\s*", text):
-            raise click.BadParameter(f"{text!r} is not a shape such as 256 or 16x16")
-        x, y, z, *_rest = *map(int, re.findall(r"\d+", text)), 1, 1
+    for shape in texts:
+        if not re.fullmatch(r"\s*[1-9]\d*(\s*[,xX]\s*[1-9]\d*){0,2}\s*", shape):
+            raise click.BadParameter(f"{shape!r} is not a shape such as 256 or 16x16")
+        x, y, z, *_rest = *map(int, re.findall(r"\d+", shape)), 1, 1
         shapes.append((x, y, z))
     return shapes
 
@@ -105,10 +107,14 @@ def _list(program: Program, blocks: list[Dim3]) -> None:
     code = program._code
     notes: dict[str, list[str]] = {symbol: [] for symbol in code.kernels}
     builds = [(symbol, block) for symbol in code.kernels for block in blocks]
-    with click.progressbar(builds, label="Building", file=sys.stderr, hidden=not builds) as bar:
-        for symbol, block in bar:
+
+    def build() -> Iterator[tuple[int, int]]:
+        for count, (symbol, block) in enumerate(builds, 1):
             path = program.kernel(symbol).path(block)
             notes[symbol].append(f"block {'x'.join(map(str, block))}: {path.name} ({path.reason})")
+            yield count, len(builds)
+
+    text.show_progress("Building", build())
     for symbol, signature in code.kernels.items():
         click.echo(click.style(declaration(signature), bold=True))
         click.echo(

@@ -94,15 +94,7 @@ def _run(backend: str | None, jobs: int | None, timeout: float, arguments: list[
         device = rc.device()
         results = Results(runtime.backend, device.name, sorted(device.capabilities))
 
-    with contextlib.ExitStack() as stack:
-        bar = None
-        for finished, total in runner.run(results, arguments, timeout):
-            bar = bar or stack.enter_context(
-                click.progressbar(
-                    length=total, label=f"Testing {results.backend}", show_pos=True, file=sys.stderr
-                )
-            )
-            bar.update(finished - bar.pos)
+    text.show_progress(f"Testing {results.backend}", runner.run(results, arguments, timeout))
     return results
 
 

@@ -1,6 +1,7 @@
 """``rocclr new-backend``. The example backend is the template, so the two cannot drift apart."""
 
 import importlib.util
+import json
 import re
 from pathlib import Path
 
@@ -39,6 +40,7 @@ def command(name: str) -> None:
         "example": name,
         "Example": name.title().replace("_", ""),
         "EXAMPLE": name.upper(),
+        "{tox_root}/../..": _own_requirement(),
     }
     template = importlib.util.find_spec(_TEMPLATE)
     assert template is not None and template.submodule_search_locations is not None
@@ -47,7 +49,20 @@ def command(name: str) -> None:
         text = (root / file).read_text(encoding="utf-8")
         target = folder / file.replace("example", name)
         target.parent.mkdir(parents=True, exist_ok=True)
-        renamed = re.sub("|".join(spellings), lambda word: spellings[word[0]], text)
+        renamed = re.sub("|".join(map(re.escape, spellings)), lambda word: spellings[word[0]], text)
         target.write_text(renamed, encoding="utf-8")
     click.echo(f"Wrote {folder}/. Next:\n\n  pip install -e ./{folder}")
     click.echo(f"  rocclr conformance --backend {name}")
+
+
+def _own_requirement() -> str:
+    """A requirement that installs rocclr-py from where this copy came."""
+    from importlib import metadata
+
+    record = metadata.distribution("rocclr-py").read_text("direct_url.json")
+    if record is None:
+        return "rocclr-py"
+    origin = json.loads(record)
+    if checkout := origin.get("vcs_info"):
+        return f"rocclr-py @ {checkout['vcs']}+{origin['url']}@{checkout['commit_id']}"
+    return f"rocclr-py @ {origin['url']}"

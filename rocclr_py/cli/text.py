@@ -1,6 +1,24 @@
-"""Formatting that several commands share."""
+"""Output that several commands share."""
 
-from collections.abc import Sequence
+import itertools
+import sys
+from collections.abc import Iterator, Sequence
+
+import click
+
+
+def show_progress(label: str, steps: Iterator[tuple[int, int]]) -> None:
+    """Run work that yields (finished, total). A terminal gets a bar, and a log ten lines."""
+    first = next(steps, None)
+    if first is None:
+        return
+    tenths = 0
+    with click.progressbar(length=first[1], label=label, show_pos=True, file=sys.stderr) as bar:
+        for finished, total in itertools.chain([first], steps):
+            bar.update(finished - bar.pos)
+            if not sys.stderr.isatty() and 10 * finished // total > tenths:
+                tenths = 10 * finished // total
+                click.echo(f"  {finished}/{total}", err=True)
 
 
 def size(count: float) -> str:
