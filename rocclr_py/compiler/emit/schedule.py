@@ -41,6 +41,8 @@ class Plan:
     scratch_bytes_per_thread: int
     #: The points at which threads poll for a change.
     spins: Collection[Block]
+    #: Whether to call, and not inline, the code for irregular accesses.
+    compact: bool
 
 
 def write_kernel(plan: Plan, includes: Collection[str] = ()) -> str:
@@ -60,6 +62,8 @@ def write_kernel(plan: Plan, includes: Collection[str] = ()) -> str:
         constants["RC_CALLS_OUT"] = 1
     if any(value.type is Type.I128 for value in kernel.values()):
         constants["RC_WIDE_INTEGERS"] = 1
+    if plan.compact:
+        constants["RC_MANY_IRREGULAR"] = 1
     for name, value in constants.items():
         text.line(f"#define {name} {value}")
     for header in (

@@ -14,6 +14,14 @@ def accessed_type(access: Value) -> Type:
     return access.type if access.op == "load" else access.args[1].type
 
 
+def is_irregular(value: Value, shapes: Divergence) -> bool:
+    """Whether it reaches memory, or other lanes, in neither one place nor one run."""
+    if value.op == "read_lane":
+        return shapes[value.args[1]].stride not in (0, 1)
+    is_access = value.op in ("load", "store")
+    return is_access and shapes[value.args[0]].stride not in (0, accessed_type(value).size)
+
+
 def index_addresses(function: Function, shapes: Divergence) -> None:
     """Put an ``element`` of (base, index) before each such access, as its address.
 

@@ -8,7 +8,7 @@ from collections.abc import Collection
 from rocclr_py.compiler.code_object import Dim3
 from rocclr_py.compiler.emit.schedule import Plan, write_kernel
 from rocclr_py.compiler.host import DialectChoice, HostSource
-from rocclr_py.compiler.host.addresses import index_addresses
+from rocclr_py.compiler.host.addresses import index_addresses, is_irregular
 from rocclr_py.compiler.host.specialise import place_locals, specialise
 from rocclr_py.compiler.host.streaming import add_prefetches, loops_to_interchange
 from rocclr_py.compiler.host.tallies import defer_additions
@@ -19,6 +19,8 @@ from rocclr_py.compiler.lanes.waiting import find_spins, keep_volatile_stores_in
 from rocclr_py.compiler.portable.builder import remove_unused
 from rocclr_py.compiler.portable.form import Kernel
 from rocclr_py.compiler.portable.loops import Structure
+
+_MOST_INLINED_ACCESSES = 24
 
 
 def translate(
@@ -51,7 +53,8 @@ def translate(
     points = polls + [loop.header for loop in interchanged]
     regions = Regions(structure, across_block(structure), shapes, points, in_step=not polls)
     threads = math.prod(block) if block else None
-    plan = Plan(kernel, structure, shapes, regions, lanes, threads, scratch, polls)
+    compact = sum(is_irregular(each, shapes) for each in function.values()) > _MOST_INLINED_ACCESSES
+    plan = Plan(kernel, structure, shapes, regions, lanes, threads, scratch, polls, compact)
     return HostSource(
         write_kernel(plan, includes), scratch, "vector" if lanes > 1 else "scalar", reason
     )

@@ -8,7 +8,7 @@ from collections.abc import Collection
 from rocclr_py.compiler import toolchain
 from rocclr_py.compiler.code_object import Dim3
 from rocclr_py.compiler.host import DialectChoice
-from rocclr_py.compiler.host.addresses import accessed_type
+from rocclr_py.compiler.host.addresses import is_irregular
 from rocclr_py.compiler.lanes.divergence import Divergence, across_vector
 from rocclr_py.compiler.portable.form import SYNC_POINTS, Space, Value
 from rocclr_py.compiler.portable.loops import Loop, Structure
@@ -42,14 +42,6 @@ def _body(loop: Loop) -> list[Value]:
     return [value for block in loop.blocks for value in block.body]
 
 
-def _is_irregular(value: Value, shapes: Divergence) -> bool:
-    """Whether it reaches memory, or other lanes, in neither one place nor one run."""
-    if value.op == "read_lane":
-        return shapes[value.args[1]].stride not in (0, 1)
-    is_access = value.op in ("load", "store")
-    return is_access and shapes[value.args[0]].stride not in (0, accessed_type(value).size)
-
-
 def _reason_for_scalar(
     structure: Structure, shapes: Divergence, block: Dim3 | None, polls: Collection[Value]
 ) -> str | None:
@@ -66,7 +58,7 @@ def _reason_for_scalar(
     for loop in loops:
         body = _body(loop)
         gathers = [
-            each for each in body if _is_irregular(each, shapes) and each.attr.space is Space.GLOBAL
+            each for each in body if is_irregular(each, shapes) and each.attr.space is Space.GLOBAL
         ]
         work = sum(each.op not in ("sext", "zext", "ptradd") for each in body)
         if (
@@ -86,14 +78,14 @@ def _gains_from_32(structure: Structure, narrow: Divergence) -> bool:
     if any(len(loop.header.phis) > _MOST_WIDENED_PHIS for loop in structure.loops):
         return False
     wide = across_vector(structure, 32)
-    irregular = {value for value in values if _is_irregular(value, wide)}
+    irregular = {value for value in values if is_irregular(value, wide)}
     loops = structure.inner_loops()
     if not irregular:
         return True
     if not loops or not all(irregular.isdisjoint(_body(loop)) for loop in loops):
         return False
     # Breaking up a contiguous access pays only beside a long loop that is all arithmetic.
-    return all(_is_irregular(value, narrow) for value in irregular) or any(
+    return all(is_irregular(value, narrow) for value in irregular) or any(
         loop in narrow.loops and not any(each.op in ("load", "store") for each in _body(loop))
         for loop in loops
     )

@@ -110,6 +110,10 @@ def funnel_shift(
     build: Builder, left: bool, bits: int, high: Value, low: Value, count: Value
 ) -> Value:
     count = build.binary("urem", count, bits)
+    if count.constant:
+        up = count.constant if left else bits - count.constant
+        high, low = build.binary("shl", high, up), build.binary("lshr", low, bits - up)
+        return narrow(build, build.binary("or", high, low), bits)
     # Shifting the other half in two steps keeps each count below the width.
     rest = build.binary("sub", const(count.type, bits - 1), count)
     if left:

@@ -26,8 +26,14 @@
 #define RC_IDS RC_LANE_IDS(vi32)
 #define RC_EVERY_LANE(m, comparison) (((m) & ~RC_MASK(comparison)) == 0)
 #define RC_FIRST_LANE(m, vector) ((m) == ALL ? (vector)[0] : (vector)[__builtin_ctz(m)])
-#define RC_UNROLLED _Pragma("unroll") for (i32 lane = 0; lane < LANES; lane++)
 #define RC_OUT_OF_LINE static __attribute__((noinline, unused))
+
+/* Inlining many irregular accesses would take seconds to compile. */
+#ifdef RC_MANY_IRREGULAR
+#define RC_IRREGULAR RC_OUT_OF_LINE
+#else
+#define RC_IRREGULAR RC_INLINE
+#endif
 
 /* Declares `name` as a vector's lanes in memory. Reading them there is faster than extracting. */
 #define RC_SPILL(name, vector)                                                                     \
@@ -83,20 +89,20 @@ RC_INLINE ptr rc_index_from_first(vu64 at, mask m, u32 size, vi32 *index) {
     }
 
 /* Clamped, wrapped and exchanged indices mostly stay close, which shows only at run time. */
+#define RC_GATHERED(lane) elements[safe[lane]]
 #define RC_INDEXED_ACCESSES(T)                                                                     \
     RC_FUNCTION v##T rc_gather_##T(ptr base, vi32 index, mask m) {                                 \
         /* Inactive lanes repeat an active one's load, so that no lane needs a branch. */          \
         RC_SPILL(safe, RC_SELECT(m, index, (vi32)RC_FIRST_LANE(m, index)));                        \
-        v##T values;                                                                               \
-        RC_UNROLLED values[lane] = ((T *)base)[safe[lane]];                                        \
-        return values;                                                                             \
+        const T *const elements = (T *)base;                                                       \
+        return (v##T){RC_EACH_LANE(RC_GATHERED)};                                                  \
     }                                                                                              \
     RC_FUNCTION void rc_scatter_##T(ptr base, vi32 index, mask m, v##T values) {                   \
         RC_SPILL(places, index);                                                                   \
         RC_SPILL(each, values);                                                                    \
         RC_FOR_LANES_UNROLLED(m, ((T *)base)[places[lane]] = each[lane]);                          \
     }                                                                                              \
-    RC_INLINE v##T rc_load_indexed_v##T(ptr base, vi32 index, mask m) {                            \
+    RC_IRREGULAR v##T rc_load_indexed_v##T(ptr base, vi32 index, mask m) {                         \
         const i32 first = RC_FIRST_LANE(m, index), start = first - __builtin_ctz(m);               \
         if (RC_HAS_PERMUTE(T)) {                                                                   \
             /* An aligned vector that holds one valid element lies wholly in a valid page. */      \
@@ -114,7 +120,7 @@ RC_INLINE ptr rc_index_from_first(vu64 at, mask m, u32 size, vi32 *index) {
         }                                                                                          \
         return rc_gather_##T(base, index, m);                                                      \
     }                                                                                              \
-    RC_INLINE void rc_store_indexed_v##T(ptr base, vi32 index, mask m, v##T values) {              \
+    RC_IRREGULAR void rc_store_indexed_v##T(ptr base, vi32 index, mask m, v##T values) {           \
         const i32 lane = __builtin_ctz(m), first = RC_FIRST_LANE(m, index), start = first - lane;  \
         const i32 group = first & -LANES;                                                          \
         /* Flipping bits of the lane is its own inverse. */                                        \
@@ -128,12 +134,12 @@ RC_INLINE ptr rc_index_from_first(vu64 at, mask m, u32 size, vi32 *index) {
         else                                                                                       \
             rc_scatter_##T(base, index, m, values);                                                \
     }                                                                                              \
-    RC_FUNCTION v##T rc_load_scattered_v##T(vu64 at, mask m) {                                     \
+    RC_IRREGULAR v##T rc_load_scattered_v##T(vu64 at, mask m) {                                    \
         vi32 index;                                                                                \
         const ptr base = rc_index_from_first(at, m, sizeof(T), &index);                            \
         return base ? rc_load_indexed_v##T(base, index, m) : rc_load_unaligned_v##T(at, m);        \
     }                                                                                              \
-    RC_FUNCTION void rc_store_scattered_v##T(vu64 at, mask m, v##T values) {                       \
+    RC_IRREGULAR void rc_store_scattered_v##T(vu64 at, mask m, v##T values) {                      \
         vi32 index;                                                                                \
         const ptr base = rc_index_from_first(at, m, sizeof(T), &index);                            \
         if (base)                                                                                  \
@@ -142,33 +148,32 @@ RC_INLINE ptr rc_index_from_first(vu64 at, mask m, u32 size, vi32 *index) {
             rc_store_unaligned_v##T(at, m, values);                                                \
     }
 
-/* The stride is a constant, in elements. */
+/* The stride is a constant, in elements. A lane's element is at a place counted from the lowest. It
+ * is picked from a whole vector, of which the last is moved back to end at the highest place. */
+#define RC_PLACE(lane) (stride < 0 ? last + (lane) * stride : (lane) * stride)
+#define RC_PART(lane) __builtin_elementwise_min(RC_PLACE(lane) & -LANES, last + 1 - LANES)
+#define RC_SHUFFLED(lane) (+*(whole *)(lowest + RC_PART(lane)))[RC_PLACE(lane) - RC_PART(lane)]
+#define RC_STRIDED(lane) lowest[RC_PLACE(lane)]
 #define RC_STRIDED_ACCESSES(T)                                                                     \
+    RC_OUT_OF_LINE v##T rc_load_some_##T(ptr at, i32 stride, mask m) {                             \
+        return rc_gather_##T(at, RC_IDS * stride, m);                                              \
+    }                                                                                              \
     RC_INLINE v##T rc_load_strided_v##T(ptr at, i32 stride, mask m) {                              \
         const i32 size = stride < 0 ? -stride : stride, last = (LANES - 1) * size;                 \
         const T *const lowest = (T *)at - (stride < 0 ? last : 0);                                 \
+        typedef rc_unaligned_v##T whole;                                                           \
         if (m != ALL)                                                                              \
-            return rc_gather_##T(at, RC_IDS * stride, m);                                          \
-        v##T values;                                                                               \
-        RC_UNROLLED {                                                                              \
-            const i32 place = stride < 0 ? last - lane * size : lane * size;                       \
-            /* The last vector is moved back, to end at the last lane's element. */                \
-            const i32 part = __builtin_elementwise_min(place & -LANES, last + 1 - LANES);          \
-            if (size <= RC_LONGEST_SHUFFLED) {                                                     \
-                const v##T whole = *(rc_unaligned_v##T *)(lowest + part);                          \
-                values[lane] = whole[place - part];                                                \
-            } else {                                                                               \
-                values[lane] = lowest[place];                                                      \
-            }                                                                                      \
-        }                                                                                          \
-        return values;                                                                             \
+            return rc_load_some_##T(at, stride, m);                                                \
+        return size > RC_LONGEST_SHUFFLED ? (v##T){RC_EACH_LANE(RC_STRIDED)}                       \
+                                          : (v##T){RC_EACH_LANE(RC_SHUFFLED)};                     \
+    }                                                                                              \
+    RC_IRREGULAR void rc_store_each_strided_##T(ptr at, i32 stride, mask m, v##T values) {         \
+        RC_SPILL(each, values);                                                                    \
+        RC_FOR_LANES_UNROLLED(m, ((T *)at)[(i32)lane * stride] = each[lane]);                      \
     }                                                                                              \
     RC_INLINE void rc_store_strided_v##T(ptr at, i32 stride, mask m, v##T values) {                \
-        if (!RC_HAS_PERMUTE(T) || stride < -1 || stride > RC_LONGEST_SHUFFLED / 2) {               \
-            RC_SPILL(each, values);                                                                \
-            RC_FOR_LANES_UNROLLED(m, ((T *)at)[(i32)lane * stride] = each[lane]);                  \
-            return;                                                                                \
-        }                                                                                          \
+        if (!RC_HAS_PERMUTE(T) || stride < -1 || stride > RC_LONGEST_SHUFFLED / 2)                 \
+            return rc_store_each_strided_##T(at, stride, m, values);                               \
         _Pragma("unroll") for (i32 part = 0; part < (stride < 0 ? 1 : stride); part++) {           \
             const i32 start = stride < 0 ? 1 - LANES : part * LANES;                               \
             const vi32 place = start + RC_IDS, from = place / stride;                              \
