@@ -8,6 +8,7 @@ import pyopencl as cl
 
 from rocclr_py.backend import CompileError
 from rocclr_py.backend.host import cache, toolchain
+from rocclr_py_opencl import pocl
 from rocclr_py_opencl.device import Device
 
 
@@ -36,6 +37,9 @@ def build_program(device: Device, text: str, kernel_name: str) -> cl._cl._Progra
             f"the OpenCL driver of {device.info.name} did not build kernel {kernel_name}: "
             f"{log or error}"
         ) from error
-    devices = program.get_info(cl.program_info.DEVICES)
-    cache.store(name, program.get_info(cl.program_info.BINARIES)[devices.index(handle)])
+    # Asked for its binary, PoCL compiles the kernel for any block shape. That takes several times
+    # as long as the build that it will really run, which it keeps in a cache of its own.
+    if handle.platform.name != pocl.PLATFORM:
+        devices = program.get_info(cl.program_info.DEVICES)
+        cache.store(name, program.get_info(cl.program_info.BINARIES)[devices.index(handle)])
     return program

@@ -144,7 +144,7 @@ class Flow:
             self._text.line("RC_BARRIER();")
             return
         macro = "RC_OFFER" if sync.op == "read_lane" else "RC_VOTE"
-        self._text.line(f"{macro}({active} ? {self._instructions.name(sync.args[0])} : 0);")
+        self._text.line(f"{macro}({active} ? {self._instructions.names[sync.args[0]]} : 0);")
 
     def _write_region(self, region: list[Block]) -> None:
         text, first = self._text, region[0]
@@ -175,24 +175,24 @@ class Flow:
             if value.op not in SYNC_POINTS:
                 instructions.write(value)
             elif value.op == "read_lane":
-                lane = instructions.name(value.args[1])
-                text.assign(instructions.name(value), f"RC_READ_LANE({lane})")
+                lane = instructions.names[value.args[1]]
+                text.assign(instructions.names[value], f"RC_READ_LANE({lane})")
             elif value.args:
                 result = "RC_BALLOT" if value.op == "ballot" else "RC_COUNT"
-                text.assign(instructions.name(value), result)
+                text.assign(instructions.names[value], result)
         if not block.successors:
             text.line(f"place = {self._end};" if self.reason else "return;")
             return
         *conditional, last = block.successors
         for successor in conditional:
             assert block.operand
-            with text.braces(f"if ({instructions.name(block.operand)})"):
+            with text.braces(f"if ({instructions.names[block.operand]})"):
                 self._follow(block, successor)
         self._follow(block, last)
 
     def _follow(self, block: Block, successor: Block) -> None:
         for phi in successor.phis:
-            self._instructions.pass_to(phi, phi.incoming(block))
+            self._instructions.names.pass_to(phi, phi.incoming(block))
         region, place = self._region[block], self._place(successor)
         if self._region[successor] is region and successor not in self._points:
             self._text.line(f"goto block{place};")

@@ -1,7 +1,7 @@
 """Finds the address space of every pointer, since OpenCL C 1.2 has no generic ones.
 
-A pointer that may be in several spaces is *tagged*: a 64-bit integer whose top bits name the space.
-So is any pointer in memory or cast to an integer. The tag of global memory is zero.
+In memory, and cast to an integer, a pointer is *tagged*: its top bits name its space. The tag of
+global memory is zero.
 """
 
 from __future__ import annotations
@@ -14,7 +14,7 @@ Spaces = frozenset[Space]
 
 _GLOBAL = frozenset({Space.GLOBAL})
 _ROOTS = {"shared": Space.SHARED, "local": Space.LOCAL}
-_ACCESSES = ("load", "store", "atomic", "cas")
+ACCESSES = ("load", "store", "atomic", "cas")
 
 
 def _parents(pointer: Value) -> list[Value]:
@@ -36,7 +36,7 @@ def _parents(pointer: Value) -> list[Value]:
 
 
 def _is_opaque(pointer: Value) -> bool:
-    return pointer.op in (*_ACCESSES, "inttoptr") and not _parents(pointer)
+    return pointer.op in (*ACCESSES, "inttoptr") and not _parents(pointer)
 
 
 class Pointers:
@@ -113,4 +113,4 @@ class Pointers:
                 yield from (arg.args[0] for arg in value.args if arg.op == "ptrtoint")
 
     def _accesses_through(self, pointers: set[Value]) -> list[Value]:
-        return [each for each in self._values if each.op in _ACCESSES and each.args[0] in pointers]
+        return [each for each in self._values if each.op in ACCESSES and each.args[0] in pointers]

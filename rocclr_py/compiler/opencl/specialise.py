@@ -38,6 +38,10 @@ def fix_block_shape(function: Function, block: Dim3) -> None:
             return const(Type.I32, block[value.attr])
         if value.op == "thread_id" and block[value.attr] == 1:
             return const(Type.I32, 0)
+        if value.op in ("sext", "zext") and value.args[0].op == "thread_id":
+            # Cut to 32 bits and extended again, an index makes Intel's vectoriser gather.
+            wide = build.emit("thread_id", Type.I64, attr=value.args[0].attr)
+            return build.resize(wide, value.type)
         if value.op == "mul" and value.args[0].constant is not None:
             return build.binary("mul", *value.args)
         if value.op == "add":

@@ -73,7 +73,7 @@ def translate(kernel: Kernel, name: str, block: Dim3, features: Features) -> Ker
     lines = [
         *(f"#define {key} {number}" for key, number in constants.items()),
         *(_header(header) for header, is_needed in headers.items() if is_needed),
-        *instructions.helpers,
+        *instructions.accesses.helpers,
         "__kernel __attribute__((reqd_work_group_size(WIDTH, HEIGHT, DEPTH)))",
         f"void {KERNEL_NAME}({', '.join(instructions.parameters.values()) or 'void'})",
         body.render(),

@@ -44,14 +44,17 @@ RC_INLINE f64 rc_widen(f32 x) {
     typedef T __attribute__((may_alias, aligned(bytes))) T##_aligned##bytes
 
 /* A tagged pointer names its space in its top two bits. */
-#define RC_SPACE(space, tag)                                                                       \
+enum { rc_global, rc_local, rc_private };
+#define rc_space_of(tagged) ((u32)((tagged) >> 62))
+#define RC_SPACE(space)                                                                            \
     typedef __##space char *space##_ptr;                                                           \
-    RC_INLINE u64 rc_tag_##space(space##_ptr at) { return (u64)(size_t)at + (tag << 62); }         \
-    RC_INLINE bool rc_is_##space(u64 at) { return at >> 62 == tag; }                               \
-    RC_INLINE space##_ptr rc_to_##space(u64 at) { return (space##_ptr)(size_t)(at - (tag << 62)); }
-RC_SPACE(global, 0ul)
-RC_SPACE(local, 1ul)
-RC_SPACE(private, 2ul)
+    RC_INLINE u64 rc_tag_##space(space##_ptr at) { return (size_t)at + ((u64)rc_##space << 62); }  \
+    RC_INLINE space##_ptr rc_to_##space(u64 tagged) {                                              \
+        return (space##_ptr)(size_t)(tagged - ((u64)rc_##space << 62));                            \
+    }
+RC_SPACE(global)
+RC_SPACE(local)
+RC_SPACE(private)
 
 #define THREADS (WIDTH * HEIGHT * DEPTH)
 #define RC_THREAD                                                                                  \

@@ -36,9 +36,9 @@ RC_INLINE void rc_stop(__global struct rc_report *report, u32 ticket, u32 status
 }
 
 RC_INLINE char rc_character(u64 at) {
-    return rc_is_local(at)     ? *rc_to_local(at)
-           : rc_is_private(at) ? *rc_to_private(at)
-                               : *rc_to_global(at);
+    return rc_space_of(at) == rc_local     ? *rc_to_local(at)
+           : rc_space_of(at) == rc_private ? *rc_to_private(at)
+                                           : *rc_to_global(at);
 }
 
 RC_INLINE bool rc_is_one_of(char character, __constant char *choices) {
