@@ -29,6 +29,7 @@ class Idioms:
         #: For a piece of a moved value, the value's bytes before and after it.
         self.moved: dict[Value, tuple[int, int]] = {}
         self._polls: set[Value] = set()
+        self._bit_field_updates: set[Value] = set()
         self._first_guesses: set[Value] = set()
         for function in (kernel.function, *kernel.callees):
             users: dict[Value, list[Value]] = defaultdict(list)
@@ -38,12 +39,13 @@ class Idioms:
             for block in function.blocks():
                 self.fences.update(_releasing_fences(block))
                 self.moved.update(_moved_pieces(block, users))
+            self._bit_field_updates.update(_bit_field_updates(function, users))
             self._polls.update(_polls(function))
             self._first_guesses.update(_first_guesses(function))
 
     def flags(self, value: Value) -> Flag:
         access = value.attr
-        flags = Flag.READS if value.op != "store" else Flag(0)
+        flags = Flag(0) if value.op == "store" or value in self._bit_field_updates else Flag.READS
         if value.op != "load" and not _changes_nothing(value):
             flags |= Flag.WRITES
         if not access.is_plain or value in self._first_guesses:
@@ -109,6 +111,18 @@ def _passes_on(user: Value, value: Value, users: dict[Value, list[Value]]) -> bo
     if user.op in ("zext", "trunc", "bitcast"):
         return all(_passes_on(each, user, users) for each in users[user])
     return user.op == "phi"
+
+
+def _bit_field_updates(function: Function, users: dict[Value, list[Value]]) -> Iterator[Value]:
+    """Reads that only keep the neighbours of a bit-field that is assigned."""
+    for load in function.values():
+        chain = [load]
+        while load.op == "load" and len(chain) < 4 and len(users[chain[-1]]) == 1:
+            chain += users[chain[-1]]
+        if [value.op for value in chain] == ["load", "and", "or", "store"]:
+            mask, store = chain[1].args[1], chain[3]
+            if mask.is_literal and store.args[0] is load.args[0]:
+                yield load
 
 
 def _polls(function: Function) -> Iterator[Value]:

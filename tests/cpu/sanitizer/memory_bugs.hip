@@ -160,7 +160,8 @@ KERNEL(misaligned_vector_copy) {
 // <<<1, 1, 64>>> misaligned write; aligned to 8 bytes
 KERNEL(misaligned_shared_double) {
     extern __shared__ int d[];
-    *(double *)(d + 1) = 1; // here
+    double *after_an_int = (double *)(d + 1);
+    *after_an_int = 1; // here
 }
 
 // <<<1, 4>>> uninitialised; 'u'

@@ -5,13 +5,12 @@
 #define MOST_FUTILE_POLLS 64
 #define RECENT_LOCALS 32
 
-static inline bool contains(const struct rc_object *object, uint64_t address, uint64_t size) {
+HOT bool contains(const struct rc_object *object, uint64_t address, uint64_t size) {
     uint64_t offset = address - object->start;
     return offset <= object->size && size <= object->size - offset;
 }
 
-static inline struct rc_object variable_object(const struct block *block, uint32_t number,
-                                               uint64_t start) {
+HOT struct rc_object variable_object(const struct block *block, uint32_t number, uint64_t start) {
     const struct rc_variable *variable = &block->operation->kernel->variables[number - 1];
     return (struct rc_object){
         .start = start,
@@ -127,10 +126,8 @@ static COLD void report_uninitialised(const struct access *access, const struct 
 }
 
 /* Checks bytes that lie within one aligned group of eight. */
-static inline __attribute__((always_inline)) void check_piece(const struct access *access,
-                                                              struct shadow *shadow,
-                                                              uint64_t offset, uint32_t size,
-                                                              struct rc_site site) {
+HOT void check_piece(const struct access *access, struct shadow *shadow, uint64_t offset,
+                     uint32_t size, struct rc_site site) {
     struct page *page = &shadow->pages[offset / PAGE_BYTES];
     check_page(access, page, offset % PAGE_BYTES, size);
     if (!page->detail || shadow->always_initialised)
@@ -139,10 +136,19 @@ static inline __attribute__((always_inline)) void check_piece(const struct acces
     uint8_t wanted = ((1u << size) - 1) << offset % 8;
     if (LIKELY((*bits & wanted) == wanted))
         return;
-    if (site.flags & RC_READS)
-        report_uninitialised(access, shadow, offset, site);
-    if (site.flags & RC_WRITES)
+    if (access->flags & RC_READS)
+        report_uninitialised(COPY_OF(access), shadow, offset, site);
+    if (access->flags & RC_WRITES)
         *bits |= wanted;
+}
+
+/* A member of a packed struct may straddle two groups, or two pages. */
+static COLD void check_each_byte(const struct access *access, struct shadow *shadow,
+                                 uint64_t offset, struct rc_site site) {
+    struct access byte = *access;
+    byte.size = site.size = 1;
+    for (uint32_t index = 0; index < access->size; index++, byte.address++, byte.value >>= 8)
+        check_piece(&byte, shadow, offset + index, 1, site);
 }
 
 static void note_poll(struct block *block, uint32_t thread, const char *address, uint32_t size) {
@@ -154,8 +160,8 @@ static void note_poll(struct block *block, uint32_t thread, const char *address,
     block->states[thread].last_poll = seen;
 }
 
-static char *check_access(struct rc_context *context, rc_u32 thread, char *pointer, char *origin,
-                          rc_u64 value, struct rc_site site) {
+HOT char *check_as(struct rc_context *context, rc_u32 thread, char *pointer, char *origin,
+                   rc_u64 value, struct rc_site site, uint32_t flags, uint32_t size) {
     struct block *block = (struct block *)context;
     uint64_t address = (uint64_t)pointer, alignment = 1u << site.log_alignment;
     struct allocation **cached = &block->cached[site.index % CACHED_SITES], *allocation = NULL;
@@ -165,7 +171,7 @@ static char *check_access(struct rc_context *context, rc_u32 thread, char *point
     if (site.variable) {
         found = variable_object(block, site.variable, (uint64_t)origin);
     } else if (LIKELY(*cached && contains(&(*cached)->object, (uint64_t)origin, 1) &&
-                      contains(&(*cached)->object, address, site.size))) {
+                      contains(&(*cached)->object, address, size))) {
         object = &(allocation = *cached)->object;
     } else {
         allocation = find_object(block, thread, address, (uint64_t)origin, &found);
@@ -173,38 +179,51 @@ static char *check_access(struct rc_context *context, rc_u32 thread, char *point
         if (valid && allocation)
             *cached = allocation;
     }
-    valid &= contains(object, address, site.size) && !(address & (alignment - 1)) &&
-             !(object->kind == RC_OBJECT_CONSTANT && site.flags & RC_WRITES);
+    valid &= contains(object, address, size) && !(address & (alignment - 1)) &&
+             !(object->kind == RC_OBJECT_CONSTANT && flags & RC_WRITES);
     if (valid && object->kind > RC_OBJECT_SHARED)
         return pointer;
 
-    bool releases = site.flags & RC_SIGNALS && site.flags & RC_WRITES && block->has_fenced &&
-                    release(block, thread);
+    bool releases =
+        flags & RC_SIGNALS && flags & RC_WRITES && block->has_fenced && release(block, thread);
     const struct access access = {block->operation,
                                   block,
                                   object,
                                   address,
-                                  site.size,
-                                  site.flags,
+                                  size,
+                                  flags,
                                   value,
                                   allocation ? 0 : block->start_time,
                                   {.operation = block->operation->summary.id,
                                    .block = block->index,
-                                   .special = !!(site.flags & RC_SPECIAL),
-                                   .signals = !!(site.flags & RC_SIGNALS),
-                                   .block_scope = !!(site.flags & RC_BLOCK_SCOPE),
+                                   .special = !!(flags & RC_SPECIAL),
+                                   .signals = !!(flags & RC_SIGNALS),
+                                   .block_scope = !!(flags & RC_BLOCK_SCOPE),
                                    .releases = releases,
                                    .time = block->checker->time,
                                    .thread = thread,
                                    .site = site.index}};
     if (!valid)
-        return reject(block, &access, alignment);
+        return reject(block, COPY_OF(&access), alignment);
 
     struct shadow *shadow = allocation ? &allocation->shadow : &block->shared_shadow;
     uint64_t offset = address - (allocation ? object->start : (uint64_t)block->shared);
-    for (uint64_t end = offset + site.size, size; offset < end; offset += size)
-        check_piece(&access, shadow, offset, size = smaller(end - offset, 8 - offset % 8), site);
-    if (site.flags & RC_POLLS)
-        note_poll(block, thread, pointer, site.size);
+    if (LIKELY(offset % 8 + size <= 8))
+        check_piece(&access, shadow, offset, size, site);
+    else
+        check_each_byte(COPY_OF(&access), shadow, offset, site);
+    if (flags & RC_POLLS)
+        note_poll(block, thread, pointer, size);
     return pointer;
+}
+
+/* The commonest accesses get copies of the code, with all that they cannot need folded away. */
+static char *check_access(struct rc_context *context, rc_u32 thread, char *pointer, char *origin,
+                          rc_u64 value, struct rc_site site) {
+    uint32_t flags = site.flags & ~RC_ONLY_MOVED;
+    if (site.size == 4 && flags == RC_READS)
+        return check_as(context, thread, pointer, origin, value, site, RC_READS, 4);
+    if (site.size == 4 && flags == RC_WRITES)
+        return check_as(context, thread, pointer, origin, value, site, RC_WRITES, 4);
+    return check_as(context, thread, pointer, origin, value, site, flags, site.size);
 }

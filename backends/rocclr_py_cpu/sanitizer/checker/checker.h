@@ -23,14 +23,16 @@
 #define CACHED_SITES 128
 
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define HOT static inline __attribute__((always_inline))
 #define COLD __attribute__((cold, noinline))
 
 /* An access that a later one may conflict with. It is empty while `operation` is 0. */
 struct record {
-    uint64_t operation : 32, block : 28;
+    uint32_t operation, block;
+    uint64_t thread : 10, site : 16;
     uint64_t special : 1, signals : 1, block_scope : 1;
     uint64_t releases : 1; /* a write that followed a fence, so that reading it acquires */
-    uint64_t time : 38, thread : 10, site : 16;
+    uint64_t time : 34;
 };
 
 /* Many threads may read, or update atomically, with no order among them. Of those accesses, the
@@ -145,5 +147,8 @@ struct access {
     uint64_t oldest;
     struct record record;
 };
+
+/* Rare paths get a copy, so that on the common one the original can live in registers. */
+#define COPY_OF(pointer) ((const struct access[]){*(pointer)})
 
 #endif

@@ -6,14 +6,8 @@
  * but never reports a right one. */
 #include "checker.h"
 
-#define BLOCK_MASK ((1u << 28) - 1)
-
-static bool is_concurrent(const struct rc_operation *operation, uint32_t other) {
-    /* One that was submitted later, and yet ran first. */
-    if (other > operation->summary.id)
-        return true;
-    if (LIKELY(!operation->unordered_count) || other == operation->summary.id)
-        return false;
+static __attribute__((noinline)) bool is_unordered(const struct rc_operation *operation,
+                                                   uint32_t other) {
     const struct rc_summary *summary =
         &operation->checker->summaries[other % REMEMBERED_OPERATIONS];
     for (uint32_t index = 0; summary->id == other && index < operation->unordered_count; index++)
@@ -22,7 +16,13 @@ static bool is_concurrent(const struct rc_operation *operation, uint32_t other) 
     return false;
 }
 
-static inline bool is_plainly_ordered(const struct access *access, struct record earlier) {
+/* One that was submitted later, and yet ran first, cannot be ordered with this one. */
+HOT bool is_concurrent(const struct rc_operation *operation, uint32_t other) {
+    return other > operation->summary.id ||
+           (operation->unordered_count && is_unordered(operation, other));
+}
+
+HOT bool is_plainly_ordered(const struct access *access, struct record earlier) {
     if (!earlier.operation || earlier.time < access->oldest)
         return true;
     if (earlier.operation != access->record.operation)
@@ -55,7 +55,7 @@ static uint64_t release_key(const struct block *current, uint64_t block, uint32_
     uint32_t member = level == THREAD_LEVEL ? thread
                       : level == WARP_LEVEL ? thread >> current->log_warp_size
                                             : 0;
-    return (((block & BLOCK_MASK) * MOST_THREADS + member) * 4 + level) * SCOPES + scope;
+    return (((uint64_t)(uint32_t)block * MOST_THREADS + member) * 4 + level) * SCOPES + scope;
 }
 
 static struct release *release_slot(struct rc_releases *table, uint64_t key) {

@@ -37,14 +37,13 @@ judge(const struct access *access, const struct detail *detail, enum plane plane
     report_conflict(access, earlier, earlier_writes);
 }
 
-static inline void check_plane(const struct access *access, const struct detail *detail,
-                               enum plane plane, uint32_t cell) {
+HOT void check_plane(const struct access *access, const struct detail *detail, enum plane plane,
+                     uint32_t cell) {
     if (detail->planes[plane] && !is_plainly_ordered(access, detail->planes[plane][cell]))
-        judge(access, detail, plane, cell);
+        judge(COPY_OF(access), detail, plane, cell);
 }
 
-static inline void check_conflicts(const struct access *access, const struct detail *detail,
-                                   uint32_t cell) {
+HOT void check_conflicts(const struct access *access, const struct detail *detail, uint32_t cell) {
     check_plane(access, detail, WRITE, cell);
     if (access->flags & RC_WRITES) {
         check_plane(access, detail, READ, cell);
@@ -56,20 +55,21 @@ static inline void check_conflicts(const struct access *access, const struct det
     }
 }
 
-static inline void check_whole_transfer(const struct access *access, uint32_t id, bool writes) {
+HOT void check_whole_transfer(const struct access *access, uint32_t id, bool writes) {
     struct record transfer = {.operation = id};
-    if (id && is_concurrent(access->operation, id) && !is_intended(access, transfer, writes))
-        report_conflict(access, transfer, writes);
+    if (id && is_concurrent(access->operation, id) &&
+        !is_intended(COPY_OF(access), transfer, writes))
+        report_conflict(COPY_OF(access), transfer, writes);
 }
 
-static inline void check_whole_transfers(const struct access *access, const struct page *page) {
+HOT void check_whole_transfers(const struct access *access, const struct page *page) {
     check_whole_transfer(access, page->whole_write, true);
     if (access->flags & RC_WRITES)
         check_whole_transfer(access, page->whole_read, false);
 }
 
-static inline void put(const struct access *access, struct detail *detail, enum plane plane,
-                       uint32_t cell, struct record record) {
+HOT void put(const struct access *access, struct detail *detail, enum plane plane, uint32_t cell,
+             struct record record) {
     if (!detail->planes[plane])
         detail->planes[plane] = plane_create(access->operation->checker, detail->log_cell_bytes);
     if (detail->planes[plane])
@@ -77,15 +77,15 @@ static inline void put(const struct access *access, struct detail *detail, enum 
 }
 
 /* The more it takes to order two accesses, the further apart they are. */
-static inline int distance(struct record first, struct record second) {
+HOT int distance(struct record first, struct record second) {
     if (first.operation != second.operation)
         return 3;
     return first.block != second.block ? 2 : (first.thread ^ second.thread) >= 32;
 }
 
 /* Keeps the access in `plane`, and perhaps the one that it displaces in the plane after. */
-static inline void put_among_peers(const struct access *access, struct detail *detail,
-                                   enum plane plane, uint32_t cell, struct record record) {
+HOT void put_among_peers(const struct access *access, struct detail *detail, enum plane plane,
+                         uint32_t cell, struct record record) {
     if (detail->planes[plane]) {
         struct record displaced = detail->planes[plane][cell];
         const struct record *others = detail->planes[plane + 1];
@@ -108,10 +108,10 @@ static bool follow_releases(const struct access *access, const struct detail *de
     return last.operation == access->record.operation;
 }
 
-static inline void check_cell(const struct access *access, struct detail *detail, uint32_t cell) {
+HOT void check_cell(const struct access *access, struct detail *detail, uint32_t cell) {
     struct record record = access->record;
     if (record.signals)
-        record.releases |= follow_releases(access, detail, cell);
+        record.releases |= follow_releases(COPY_OF(access), detail, cell);
     check_conflicts(access, detail, cell);
     if (!(access->flags & RC_WRITES)) {
         put_among_peers(access, detail, READ, cell, record);
@@ -126,8 +126,8 @@ static inline void check_cell(const struct access *access, struct detail *detail
 }
 
 /* Checks and records the part of an access that lies in one page. */
-static inline __attribute__((always_inline)) void
-check_page(const struct access *access, struct page *page, uint32_t offset, uint32_t size) {
+HOT void check_page(const struct access *access, struct page *page, uint32_t offset,
+                    uint32_t size) {
     check_whole_transfers(access, page);
     uint32_t log_largest_cell = __builtin_ctz(offset | size | 8);
     struct detail *detail = detail_of(access->operation->checker, page, log_largest_cell);

@@ -51,8 +51,8 @@ static COLD struct detail *refine(struct rc_checker *checker, struct page *page,
 }
 
 /* A page's detail, with cells no larger than asked. Null if memory ran out. */
-static inline struct detail *detail_of(struct rc_checker *checker, struct page *page,
-                                       uint32_t log_cell_bytes) {
+HOT struct detail *detail_of(struct rc_checker *checker, struct page *page,
+                             uint32_t log_cell_bytes) {
     if (LIKELY(page->detail && page->detail->log_cell_bytes <= log_cell_bytes))
         return page->detail;
     return refine(checker, page, log_cell_bytes);
