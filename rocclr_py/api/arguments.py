@@ -97,6 +97,11 @@ class ValueSlot(_Slot):
         if isinstance(value, complex) and self._is_pair_of_floats():
             code = _FLOAT_FORMATS[self._scalars[0].size]
             return struct.pack(f"<2{code}", value.real, value.imag)
+        if self.type.kind == "opaque":
+            raise self.refusal(
+                f"has a type that is unknown, so it takes a NumPy scalar or a ctypes value of "
+                f"{self.type.size} bytes, not {_describe(value)}"
+            )
         wanted = "a number" if self._family else "a NumPy structured scalar or a ctypes structure"
         raise self.refusal(f"takes {wanted}, not {_describe(value)}")
 
@@ -212,6 +217,27 @@ class _Pointer(_Slot):
             self.direct.add(dtype)
 
 
+class _Word(_Pointer):
+    """Eight bytes of a driver's own binary, which may be a pointer or a value."""
+
+    def __init__(self, kernel: str, place: int, parameter: Parameter) -> None:
+        super().__init__(kernel, place, parameter)
+        self._as_value = ValueSlot(kernel, place, parameter)
+
+    def convert(self, value: Any, queue: core.HostQueue, loans: list[object]) -> int:
+        if isinstance(value, (float, np.generic, *_CTYPES)):
+            return int.from_bytes(self._as_value.encode(value), "little")
+        return super().convert(value, queue, loans)
+
+
+def _slot_for(kernel: str, place: int, parameter: Parameter) -> ValueSlot | _Pointer:
+    if parameter.type.kind == "pointer":
+        return _Pointer(kernel, place, parameter)
+    if parameter.type.kind == "opaque" and parameter.type.size == 8:
+        return _Word(kernel, place, parameter)
+    return ValueSlot(kernel, place, parameter)
+
+
 class Packer:
     """Turns Python values into the argument buffer of one signature."""
 
@@ -221,9 +247,7 @@ class Packer:
     def __init__(self, signature: Signature) -> None:
         self._signature = signature
         self._slots = [
-            (_Pointer if parameter.type.kind == "pointer" else ValueSlot)(
-                signature.name, place, parameter
-            )
+            _slot_for(signature.name, place, parameter)
             for place, parameter in enumerate(signature.parameters)
         ]
         scope: dict[str, Any] = {"DeviceArray": DeviceArray}

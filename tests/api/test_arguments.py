@@ -7,6 +7,8 @@ import pytest
 
 import rocclr_py as rc
 from rocclr_py import hip
+from rocclr_py.api.arguments import Packer
+from rocclr_py.compiler.code_object import Parameter, Signature, ValueType
 
 pytestmark = pytest.mark.usefixtures("rocclr_runtime")
 
@@ -196,6 +198,18 @@ def test_a_wrong_count_runs_nothing(rest, message):
     with pytest.raises(TypeError, match=message):
         program().kernel("three")[1, 1](out, *rest)
     assert out.numpy()[0] == 0
+
+
+def test_where_only_sizes_are_known_values_must_bring_their_type():
+    parameters = [Parameter(f"#{n}", at, ValueType("?", "opaque", n)) for n, at in ((8, 0), (4, 8))]
+    pack, device = Packer(Signature("k", "k", tuple(parameters), 12)).pack, rc.device()._core
+    array, three = rc.empty(1), np.int32(3)
+    for word, expected in ((array, np.uint64(array.ptr)), (np.float64(2), np.float64(2))):
+        packed = pack(device.null_queue, device, [], word, three)
+        assert packed == expected.tobytes() + three.tobytes()
+    for arguments, name in (((2.0, three), "#8"), ((three, three), "#8"), ((None, 3), "#4")):
+        with pytest.raises(TypeError, match=name):
+            pack(device.null_queue, device, [], *arguments)
 
 
 def test_arguments_may_be_named():
