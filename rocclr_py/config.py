@@ -6,6 +6,7 @@ Strongest first: arguments, ``ROCCLR_*`` variables, ``rocclr.toml``, and ``[tool
 
 from __future__ import annotations
 
+import functools
 import os
 import re
 import types
@@ -211,13 +212,13 @@ def _files() -> Iterator[tuple[Path, Mapping[str, object]]]:
     folders = [here, *here.parents]
     for path in _existing(folders, "pyproject.toml"):
         # One that never mentions us need not even be valid.
-        if b"rocclr" in path.read_bytes().lower():
-            tools = _subtable(_parse(path), "tool")
+        if b"rocclr" in (data := path.read_bytes()).lower():
+            tools = _subtable(_parse(path, data), "tool")
             if (content := _subtable(tools or {}, "rocclr")) is not None:
                 yield path, content
                 break
     for path in _existing(folders, "rocclr.toml"):
-        yield path, _parse(path)
+        yield path, _parse(path, path.read_bytes())
         break
 
 
@@ -233,11 +234,13 @@ def _subtable(table: Mapping[str, object], name: str) -> Mapping[str, object] | 
     return None
 
 
-def _parse(path: Path) -> dict[str, object]:
+@functools.lru_cache(maxsize=8)
+def _parse(path: Path, data: bytes) -> Mapping[str, object]:
+    """Remembered, since the compiler reads config for every kernel that it loads."""
     import tomllib
 
     try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        return tomllib.loads(data.decode("utf-8-sig"))
     except UnicodeDecodeError as error:
         raise ConfigError(f"{path} is not UTF-8, which TOML requires: {error}") from None
     except tomllib.TOMLDecodeError as error:
