@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 import attrs
 
 from rocclr_py.backend.driver import Binary, DriverBackend, RuntimeCompiler
@@ -27,6 +29,9 @@ class CudaBackend(DriverBackend):
 
     def __init__(self, options: Options) -> None:
         self._toolkit = options.path
+        if "HIP_VISIBLE_DEVICES" in os.environ:
+            # The driver knows only CUDA's variable, so the core applies this one to what is left.
+            self.selects_visible_devices = False  # type: ignore[misc]
         super().__init__(open_driver())
 
     @classmethod

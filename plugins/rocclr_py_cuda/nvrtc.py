@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import os
+import re
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -36,6 +37,11 @@ _FLAGS = {
 _UNKNOWN_ATTRIBUTE = 1097
 # Warnings that our headers cause: of a repeated macro, a 64-bit lane mask, and an unused variable.
 _NOISE = "47,69,177"
+# NVRTC fills a function's `static constexpr Table table;` with zeros, and says nothing. It gets
+# `table{};`, which means the same, right.
+_UNINITIALISED_CONSTANT = re.compile(
+    r"\b(?:static[ \t]+constexpr|constexpr[ \t]+static)\b[\w \t:<>,\[\]+*-]{1,200}[\w\]](?=[ \t]*;)"
+)
 
 
 class Nvrtc(RuntimeCompiler):
@@ -71,6 +77,9 @@ class Nvrtc(RuntimeCompiler):
             *(["--use_fast_math"] if unit.fast_math else []),
             *(["--relocatable-device-code=true"] if unit.relocatable else []),
         ]
+
+    def adapt(self, text: str) -> str:
+        return _UNINITIALISED_CONSTANT.sub(r"\g<0>{}", text)
 
     def link(self, device: int, objects: Sequence[bytes]) -> bytes:
         return self._linker(device, objects)

@@ -105,6 +105,14 @@ def test_an_attribute_that_nvrtc_would_ignore_is_an_error(build):
         )
 
 
+def test_a_static_constant_keeps_what_its_constructor_made(build):
+    text = """
+        struct Table { int v[2]; constexpr Table() : v{0x11223344, 0x55667788} {} };
+        __global__ void k(int *o) { static constexpr Table table; *o = table.v[*o]; }
+    """
+    assert bytes.fromhex("4433221188776655") in build(text).native
+
+
 def test_options_reach_nvrtc(build):
     text = "__global__ void k(T *o) { *o = o[1] / o[2] * o[N] + o[4]; }"
     choices = [(), ("-ffast-math",), ("-ffp-contract=off",), ("-fgpu-flush-denormals-to-zero",)]

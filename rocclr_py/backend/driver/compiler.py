@@ -18,6 +18,7 @@ from rocclr_py.backend.driver.signatures import combine, from_metadata
 from rocclr_py.compiler import cache, frontend, image, toolchain
 from rocclr_py.compiler.code_object import LIBRARY_PREFIX, CodeObject, Source, Target
 from rocclr_py.compiler.frontend import clang
+from rocclr_py.compiler.frontend.build import _save_temps
 from rocclr_py.compiler.frontend.sources import INCLUDE_DIRECTORY
 from rocclr_py.errors import CompileError, HipError, KernelFault
 
@@ -81,6 +82,10 @@ class RuntimeCompiler(abc.ABC):
     @abc.abstractmethod
     def describe(self, binary: bytes) -> Binary: ...
 
+    def adapt(self, text: str) -> str:
+        """A source or header as the compiler is to see it, with every line in its place."""
+        return text
+
     def output(self, program: int, unit: Unit) -> bytes:
         """What a program has compiled to."""
         return self.fetch(program, "code")
@@ -109,9 +114,13 @@ class RuntimeCompiler(abc.ABC):
             described = frontend.describe_sources(sources, target)
         except CompileError as error:
             return self._build_unparsed(device, sources, target, architecture, error)
-        if not described.linked:
-            return described
-        return self._cached(device, described.sources, target, architecture, described)
+        code = described
+        if described.linked:
+            code = self._cached(device, described.sources, target, architecture, described)
+        options = [frontend.parse_options(source.options) for source in sources]
+        if keeping := [each for each in options if each.temps_prefix]:
+            _save_temps(code, keeping)
+        return code
 
     def _build_unparsed(
         self,
@@ -179,6 +188,8 @@ class RuntimeCompiler(abc.ABC):
         options = frontend.parse_options(source.options)
         others = [*options.flags, *options.hints]
         unit = Unit(architecture, options.standard, relocatable, options.fast_math, others)
+        headers = {name: self.adapt(text) for name, text in source.headers.items()}
+        source = attrs.evolve(source, text=self.adapt(source.text), headers=headers)
         with toolchain.build_directory() as folder:
             runtime = f'#include "{self.include_directory}/hip/hip_runtime.h"\n'
             files = frontend.unpack(source, folder, runtime + clang.late_macros(options))

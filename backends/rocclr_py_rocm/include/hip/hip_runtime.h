@@ -14,6 +14,11 @@
 #include <assert.h>
 #include <rocclr/c_names.h>
 
+// clang takes these attributes only on OpenCL kernels. Signatures get them from our own clang.
+#define reqd_work_group_size(...) unused
+#define vec_type_hint(...) unused
+#define work_group_size_hint(...) unused
+
 #ifndef __managed__
 #define __managed__ __device__
 #endif

@@ -6,6 +6,12 @@
 #endif
 #include <cuda_fp16.h>
 
+// NVRTC has these two ready-made, but for CUDA's float2 and not for ours.
+#if __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1203
+inline __half2 __float22half2_rn(float2 v) { return __floats2half2_rn(v.x, v.y); }
+inline float2 __half22float2(__half2 v) { return {__low2float(v), __high2float(v)}; }
+#endif
+
 #define HIPRT_INF_FP16 CUDART_INF_FP16
 #define HIPRT_MAX_NORMAL_FP16 CUDART_MAX_NORMAL_FP16
 #define HIPRT_MIN_DENORM_FP16 CUDART_MIN_DENORM_FP16

@@ -48,6 +48,11 @@ static void import_python_side(void) {
     release_gil(state);
 }
 
+bool python_is_running(void) {
+    int (*is_initialised)(void) = dlsym(RTLD_DEFAULT, "Py_IsInitialized");
+    return is_initialised();
+}
+
 hsa_status_t hsa_init(void) {
     import_python_side();
     start_signal_handlers();

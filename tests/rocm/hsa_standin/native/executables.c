@@ -45,7 +45,8 @@ hsa_status_t hsa_executable_freeze(hsa_executable_t executable, const char *opti
 }
 
 hsa_status_t hsa_executable_destroy(hsa_executable_t executable) {
-    python.unload(executable.handle);
+    if (python_is_running())
+        python.unload(executable.handle);
     return SUCCESS;
 }
 

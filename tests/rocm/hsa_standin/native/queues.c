@@ -44,6 +44,8 @@ static hsa_status_t process(const union packet *packet) {
     const hsa_kernel_dispatch_packet_t *dispatch = &packet->dispatch;
     switch (type_of(packet)) {
     case HSA_PACKET_TYPE_KERNEL_DISPATCH:
+        if (!python_is_running())
+            return SUCCESS;
         return python.execute(dispatch->kernel_object, dispatch->kernarg_address,
                               &dispatch->grid_size_x, &dispatch->workgroup_size_x,
                               dispatch->group_segment_size)

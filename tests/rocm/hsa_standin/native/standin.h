@@ -35,6 +35,8 @@ struct python_side {
                     const uint16_t *block, uint32_t shared_bytes);
 };
 extern struct python_side python;
+/* False once the interpreter has ended. HIP cleans up after that. */
+bool python_is_running(void);
 
 /* Reports a request that the stand-in does not model, and returns an error. */
 hsa_status_t not_modelled(const char *what, int number);

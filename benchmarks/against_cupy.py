@@ -9,10 +9,10 @@ from typing import Any
 
 import cupy
 import numpy as np
-from timing import prepare_hip
-from workloads.workloads import WORKLOADS, Workload
 
 import rocclr_py as rc
+from timing import prepare_hip
+from workloads.workloads import WORKLOADS, Workload
 
 #: Arguments that make each workload long enough for its launch not to count.
 SIZES = {
