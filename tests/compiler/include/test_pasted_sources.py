@@ -164,6 +164,24 @@ def test_a_sources_own_helpers_take_precedence():
     ]
 
 
+def test_rarer_spellings_that_amd_accepts():
+    preamble = """
+    #include <hip/amd_detail/amd_hip_bf16.h>
+    #include <hip/amd_detail/amd_hip_fp16.h>
+    __device__ float rsqrt(float x) { return -x; }
+    __device__ float doubled(float4 v, int i) { return v.data[i] *= 2, v.z; }
+    """
+    assert values_of(
+        preamble,
+        "rsqrt(two)",
+        "doubled(float4(1, 2, 3, 4), two)",
+        "float(half(__hip_bfloat16(two)))",
+        "max(half(two), 3.0f)",
+        "amd_mixed_dot(char4(-1, 2, 3, 4), char4(two), 100, false)",
+        "amd_mixed_dot(half2(two, 3), half2(4, 5), 1, false)",
+    ) == [-2, 6, 2, 3, 116, 24]
+
+
 def test_overloads_of_mixed_types_keep_the_value():
     assert values_of(
         "enum { TILE = 16 };",

@@ -17,6 +17,7 @@ struct __hip_bfloat16 {
 
     __hip_bfloat16() = default;
     __ROCCLR_ANYWHERE constexpr __hip_bfloat16(__hip_bfloat16_raw raw) : __x(raw.x) {}
+    __ROCCLR_ANYWHERE constexpr __hip_bfloat16(float x) : __x(__rocclr::round_to_bfloat(x)) {}
     template <class _T, __rocclr::only_if<__is_arithmetic(_T)> = 0>
     __ROCCLR_ANYWHERE constexpr __hip_bfloat16(_T x) : __x(__rocclr::round_to_bfloat(x)) {}
 

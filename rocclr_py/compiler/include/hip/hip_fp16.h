@@ -20,6 +20,7 @@ struct __half {
     __half() = default;
     __ROCCLR_ANYWHERE constexpr __half(__half_raw raw)
         : __value(__rocclr::from_bits<_Float16>(raw.x)) {}
+    __ROCCLR_ANYWHERE constexpr __half(float x) : __value(x) {}
     template <class _T, __rocclr::only_if<__is_arithmetic(_T)> = 0>
     __ROCCLR_ANYWHERE constexpr __half(_T x) : __value(x) {}
 
@@ -68,6 +69,11 @@ __ROCCLR_DEVICE float fused(__half a, __half b, __half c) {
 #include <rocclr/short_float.inc>
 
 __ROCCLR_ANYWHERE __half2 __half2half2(__half x) { return {x, x}; }
+
+__ROCCLR_DEVICE float amd_mixed_dot(__half2 a, __half2 b, float sum, bool saturate) {
+    sum += float(a.x) * float(b.x) + float(a.y) * float(b.y);
+    return saturate ? __saturatef(sum) : sum;
+}
 
 #define HIPRT_ZERO_FP16 __ushort_as_half(0x0000)
 #define HIPRT_NEG_ZERO_FP16 __ushort_as_half(0x8000)

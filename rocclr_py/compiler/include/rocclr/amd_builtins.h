@@ -131,6 +131,13 @@ __ROCCLR_DEVICE float median(float a, float b, float c) {
 // Code uses this to order its memory accesses by hand.
 #define __builtin_amdgcn_s_waitcnt(...) __builtin_amdgcn_fence(__ATOMIC_ACQ_REL, "workgroup")
 
+__ROCCLR_DEVICE int amd_mixed_dot(char4 a, char4 b, int sum, bool saturate) {
+    return __builtin_amdgcn_sdot4(__rocclr::to_bits(a), __rocclr::to_bits(b), sum, saturate);
+}
+__ROCCLR_DEVICE unsigned amd_mixed_dot(uchar4 a, uchar4 b, unsigned sum, bool saturate) {
+    return __builtin_amdgcn_udot4(__rocclr::to_bits(a), __rocclr::to_bits(b), sum, saturate);
+}
+
 __ROCCLR_DEVICE unsigned __hip_ds_bpermute(int address, unsigned value) {
     return __builtin_amdgcn_ds_bpermute(address, value);
 }

@@ -45,7 +45,8 @@ __ROCCLR_DEVICE int nth_set_bit(unsigned long long bits, unsigned skipped) {
 
 } // namespace __rocclr
 
-// With two type parameters, these yield to std::min and to a source's own template.
+// With two type parameters, these yield to std::min and to a source's own versions.
+// The float and double overloads serve types that convert, such as half.
 #define __ROCCLR_EXTREME(name, result, choose_b)                                                   \
     template <class _A, class _B>                                                                  \
     __ROCCLR_ANYWHERE constexpr typename __rocclr::extremes<_A, _B>::result name(_A a, _B b) {     \
@@ -55,8 +56,12 @@ __ROCCLR_DEVICE int nth_set_bit(unsigned long long bits, unsigned skipped) {
         else                                                                                       \
             return choose_b ? _R(b) : _R(a);                                                       \
     }                                                                                              \
-    __ROCCLR_DEVICE float name(float a, float b) { return __builtin_f##name##f(a, b); }            \
-    __ROCCLR_DEVICE double name(double a, double b) { return __builtin_f##name(a, b); }            \
+    template <class = void> __ROCCLR_DEVICE float name(float a, float b) {                         \
+        return __builtin_f##name##f(a, b);                                                         \
+    }                                                                                              \
+    template <class = void> __ROCCLR_DEVICE double name(double a, double b) {                      \
+        return __builtin_f##name(a, b);                                                            \
+    }                                                                                              \
     __ROCCLR_DEVICE unsigned u##name(unsigned a, unsigned b) { return name(a, b); }                \
     __ROCCLR_DEVICE long long ll##name(long long a, long long b) { return name(a, b); }            \
     __ROCCLR_DEVICE unsigned long long ull##name(unsigned long long a, unsigned long long b) {     \

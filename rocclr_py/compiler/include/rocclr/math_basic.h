@@ -14,21 +14,26 @@ using promoted =
 
 } // namespace __rocclr
 
-// These define namef, and name for float, double and mixed arguments. `single` and `twice` are the
-// results in the two precisions, as expressions in x and y.
+// These define namef, and name for double and for any other numbers. `single` and `twice` are the
+// results in the two precisions, as expressions in x and y. A template serves float, so a source
+// may define the rsqrt(float) that AMD lacks.
 #define __ROCCLR_UNARY_AS(name, single, twice)                                                     \
     static __ROCCLR_DEVICE auto name##f(float x) { return single; }                                \
-    static __ROCCLR_DEVICE auto name(float x) { return name##f(x); }                               \
     static __ROCCLR_DEVICE auto name(double x) { return twice; }                                   \
     template <class _A, class _F = __rocclr::promoted<_A>> __ROCCLR_DEVICE auto name(_A x) {       \
-        return name(_F(x));                                                                        \
+        if constexpr (sizeof(_F) == 4)                                                             \
+            return name##f(x);                                                                     \
+        else                                                                                       \
+            return name(double(x));                                                                \
     }
 #define __ROCCLR_BINARY_AS(name, single, twice)                                                    \
     static __ROCCLR_DEVICE float name##f(float x, float y) { return single; }                      \
-    static __ROCCLR_DEVICE float name(float x, float y) { return name##f(x, y); }                  \
     static __ROCCLR_DEVICE double name(double x, double y) { return twice; }                       \
     template <class _A, class _B> __ROCCLR_DEVICE __rocclr::promoted<_A, _B> name(_A x, _B y) {    \
-        return name(__rocclr::promoted<_A, _B>(x), __rocclr::promoted<_A, _B>(y));                 \
+        if constexpr (sizeof(__rocclr::promoted<_A, _B>) == 4)                                     \
+            return name##f(x, y);                                                                  \
+        else                                                                                       \
+            return name(double(x), double(y));                                                     \
     }
 #define __ROCCLR_UNARY(name, result) __ROCCLR_UNARY_AS(name, result, result)
 #define __ROCCLR_BINARY(name, result) __ROCCLR_BINARY_AS(name, result, result)

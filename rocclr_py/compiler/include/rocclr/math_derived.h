@@ -159,21 +159,21 @@ __ROCCLR_UNARY(cospi, __rocclr::sine_or_cosine_pi<true>(x))
 __ROCCLR_UNARY(rcbrt, __rocclr::reciprocal_cube_root(x))
 __ROCCLR_BINARY(rhypot, __rocclr::length_of<true>(x, y))
 
-#define __ROCCLR_WITH_RESULTS(f, Float)                                                            \
-    static __ROCCLR_DEVICE Float frexp##f(Float x, int *exponent) {                                \
+#define __ROCCLR_WITH_RESULTS(head, f, Float)                                                      \
+    head __ROCCLR_DEVICE Float frexp##f(Float x, int *exponent) {                                  \
         return __rocclr::split_exponent(x, exponent);                                              \
     }                                                                                              \
-    static __ROCCLR_DEVICE Float modf##f(Float x, Float *whole) {                                  \
+    head __ROCCLR_DEVICE Float modf##f(Float x, Float *whole) {                                    \
         return __rocclr::split_whole(x, whole);                                                    \
     }                                                                                              \
-    static __ROCCLR_DEVICE Float remquo##f(Float x, Float y, int *quotient) {                      \
+    head __ROCCLR_DEVICE Float remquo##f(Float x, Float y, int *quotient) {                        \
         return __rocclr::remainder_and_quotient(x, y, quotient);                                   \
     }                                                                                              \
-    static __ROCCLR_DEVICE void sincos##f(Float x, Float *sine, Float *cosine) {                   \
+    head __ROCCLR_DEVICE void sincos##f(Float x, Float *sine, Float *cosine) {                     \
         *sine = sin(x);                                                                            \
         *cosine = cos(x);                                                                          \
     }                                                                                              \
-    static __ROCCLR_DEVICE void sincospi##f(Float x, Float *sine, Float *cosine) {                 \
+    head __ROCCLR_DEVICE void sincospi##f(Float x, Float *sine, Float *cosine) {                   \
         __rocclr::sine_and_cosine_pi(x, sine, cosine);                                             \
     }
 #define __ROCCLR_NORMS(r, f, Float, reciprocal)                                                    \
@@ -187,9 +187,9 @@ __ROCCLR_BINARY(rhypot, __rocclr::length_of<true>(x, y))
         return __rocclr::length<reciprocal>(count, values);                                        \
     }
 
-__ROCCLR_WITH_RESULTS(f, float)
-__ROCCLR_WITH_RESULTS(, float)
-__ROCCLR_WITH_RESULTS(, double)
+__ROCCLR_WITH_RESULTS(static, f, float)
+__ROCCLR_WITH_RESULTS(template <class = void>, , float)
+__ROCCLR_WITH_RESULTS(static, , double)
 __ROCCLR_NORMS(, f, float, false)
 __ROCCLR_NORMS(r, f, float, true)
 __ROCCLR_NORMS(, , double, false)

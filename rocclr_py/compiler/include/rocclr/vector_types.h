@@ -8,6 +8,9 @@ template <class _T, unsigned _N> struct HIP_vector_type;
 
 #define __ROCCLR_VECTOR_MEMBERS                                                                    \
     using value_type = _T;                                                                         \
+    __declspec(property(get = __get, put = __put)) _T data[];                                      \
+    __ROCCLR_ANYWHERE _T __get(size_t i) const { return (*this)[i]; }                              \
+    __ROCCLR_ANYWHERE _T __put(size_t i, _T value) { return (*this)[i] = value; }                  \
     HIP_vector_type() = default;                                                                   \
     __ROCCLR_ANYWHERE _T &operator[](size_t i) { return (&x)[i]; }                                 \
     __ROCCLR_ANYWHERE const _T &operator[](size_t i) const { return (&x)[i]; }
