@@ -101,6 +101,8 @@ class Plugin:
             return f"its auto_rank is {backend.auto_rank!r}, not a number or None"
         if not attrs.has(backend.Options):
             return "its Options is not an attrs class"
+        if any(field.default is attrs.NOTHING for field in attrs.fields(backend.Options)):
+            return "one of its options has no default"
         return None
 
 
@@ -114,10 +116,15 @@ class Choice:
     #: The options that were set, rather than left at their defaults.
     settings: Mapping[str, Setting]
 
-    def open(self) -> Backend:
+    def open(self, needs_gpu: bool = False) -> Backend:
         core.check_fork(self.backend)
         try:
-            return self.backend(self.options)  # type: ignore[call-arg]
+            if not needs_gpu or self.backend.may_have_gpu():
+                backend = self.backend(self.options)  # type: ignore[call-arg]
+                if not needs_gpu or any(device.is_gpu for device in backend.devices()):
+                    return backend
+                backend.close()
+            raise BackendUnavailable("it has no GPU, so `auto` passes over it")
         except BackendUnavailable as error:
             message, broken = error.message, error.broken
             cause: Exception = error
@@ -253,9 +260,7 @@ def _open_best(arguments: Mapping[str, object], settings: Config) -> tuple[Choic
             failure = error
             continue
         try:
-            if needs_gpu and not choice.backend.may_have_gpu():
-                continue
-            backend = choice.open()
+            return choice, choice.open(needs_gpu)
         except BackendUnavailable as error:
             failure = error
             if error.broken and needs_gpu:
@@ -264,10 +269,6 @@ def _open_best(arguments: Mapping[str, object], settings: Config) -> tuple[Choic
                     RuntimeWarning,
                     stacklevel=2,
                 )
-            continue
-        if not needs_gpu or any(device.is_gpu for device in backend.devices()):
-            return choice, backend
-        backend.close()
     raise failure
 
 

@@ -30,7 +30,7 @@ _OUTCOMES = ("passed", "unsupported", "failed")
 @click.option(
     "--timeout",
     type=click.FloatRange(0, min_open=True),
-    default=300,
+    default=120,
     show_default=True,
     help="Give up when no test has finished for so many seconds.",
 )

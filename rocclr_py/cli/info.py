@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
+import sys
 import warnings
 from typing import TYPE_CHECKING, Any
 
@@ -27,7 +29,9 @@ def command(as_json: bool) -> None:
     It says why a backend is unavailable, and where each setting came from. The exit status is 1
     if a program would fail to open the configured backend.
     """
-    report = _gather()
+    # What a plugin prints must not spoil the JSON.
+    with contextlib.redirect_stdout(sys.stderr):
+        report = _gather()
     click.echo(json.dumps(report, indent=2, default=str) if as_json else _render(report))
     if report["error"]:
         raise click.ClickException(report["error"])

@@ -97,8 +97,9 @@ def test_a_plugin_is_not_imported_until_it_is_needed(add):
         (plugin(gpu=True), "cpu", None),
         (plugin(rank=1, start="raise BackendUnavailable('no card')"), "cpu", None),
         (plugin(rank=1, start="raise BackendUnavailable('bad driver', True)"), "cpu", "bad driver"),
+        (plugin(rank=1, gpu="1 / 0"), "cpu", "ZeroDivisionError"),
     ],
-    ids=["gpu", "no gpu", "no rank", "absent", "broken"],
+    ids=["gpu", "no gpu", "no rank", "absent", "broken", "buggy"],
 )
 def test_auto(add, source, backend, warning):
     add(source)
