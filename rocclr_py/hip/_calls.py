@@ -143,13 +143,17 @@ def or_filling(
         inputs = inspect.signature(function).parameters
         filled = [name for name in names if name not in inputs]
 
+        def store(structs: list[Any], results: list[Any]) -> None:
+            for struct, result in zip(structs, results, strict=False):
+                type(result).fromObj(struct)._fill(result)
+
+        store.__name__ = function.__name__
+        fill = status(store)
+
         def older(given: dict[str, Any]) -> tuple[Any, ...]:
-            if any(given[name] is None for name in filled):
-                return refusal(function.__name__, invalid("an output is null"))()
             code, *results = function(*(given[name] for name in inputs))
             if code is SUCCESS:
-                for name, result in zip(filled, results, strict=False):
-                    type(result).fromObj(given[name])._fill(result)
+                code = fill([given[name] for name in filled], results)[0]
             return (code, *results[len(filled) :])
 
         return or_older(_taking(names, older))(function)

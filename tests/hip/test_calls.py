@@ -59,7 +59,8 @@ def test_the_call_form_chooses_the_type_of_text():
     current = ok(hip.hipGetDeviceProperties(0))
     assert (older.name.decode(), older.gcnArchName.decode()) == (current.name, current.gcnArchName)
     assert bytes(older) == bytes(current) and len(current.uuid.bytes) == 16
-    assert code(hip.hipGetDeviceProperties(None, 0)) == "InvalidValue"
+    for nowhere in (None, 0, bytearray(8)):
+        assert code(hip.hipGetDeviceProperties(nowhere, 0)) == "InvalidValue"
 
 
 def test_the_older_forms_of_graph_calls(bench):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import concurrent.futures
 import ctypes
+import gc
 import subprocess
 import sys
 import textwrap
@@ -133,6 +134,11 @@ def run_script(
     return done
 
 
+def live_objects() -> int:
+    gc.collect()
+    return len(gc.get_objects())
+
+
 class Gate:
     """A host function that holds a stream until it is opened."""
 
@@ -258,6 +264,11 @@ class Bench:
         return hip.hipModuleLaunchKernel(
             self.kernel("append"), 1, 1, 1, 1, 1, 1, 0, stream, None, (number, digit)
         )
+
+    def churn(self, state: object, stream: object) -> None:
+        """Queue some milliseconds of work for the device itself, unlike a gate."""
+        arguments = state, 4_000_000
+        ok(hip.hipModuleLaunchKernel(self.kernel("churn"), *[1] * 6, 0, stream, None, arguments))
 
     def close(self) -> None:
         for gate in self._gates:

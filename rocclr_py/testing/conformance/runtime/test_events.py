@@ -171,6 +171,7 @@ def test_event_9_destroying_a_pending_event_leaves_its_waiters_intact(bench):
 def test_queue_7_an_event_after_an_asynchronous_copy_completes_only_after_it(bench):
     count, stream = 1 << 20, bench.stream()
     data, copy = bench.device(np.arange(count)), bench.pinned(np.zeros(count))
+    bench.churn(data, stream)
     ok(hip.hipMemcpyAsync(copy, data, copy.nbytes, TO_HOST, stream))
     ok(hip.hipEventSynchronize(bench.recorded(stream)))
     assert copy[-1] == count - 1

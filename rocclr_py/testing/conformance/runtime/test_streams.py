@@ -1,6 +1,5 @@
 """Streams and callbacks."""
 
-import gc
 import threading
 import time
 
@@ -16,6 +15,7 @@ from rocclr_py.testing.conformance.runtime.support import (
     code,
     in_thread,
     in_threads,
+    live_objects,
     ok,
     read,
     run_script,
@@ -155,6 +155,21 @@ def test_stream_7_destroying_streams_does_not_disturb_other_threads(bench):
     assert {code(hip.hipStreamQuery(stream)) for stream in ran} == {"ContextIsDestroyed"}
 
 
+def test_stream_7_a_destroyed_stream_leaves_every_list(bench):
+    data = bench.device([0])
+
+    def objects_after(rounds):
+        for _ in range(rounds):
+            stream = ok(hip.hipStreamCreate())
+            ok(hip.hipMemsetAsync(data, 1, 4, stream))
+            ok(hip.hipStreamDestroy(stream))
+        ok(hip.hipDeviceSynchronize())
+        return live_objects()
+
+    before = objects_after(2)
+    assert objects_after(50) - before < 200
+
+
 def test_stream_8_other_threads_enqueue_while_a_callback_runs(bench):
     number, stream = bench.device([0]), bench.stream()
     ok(bench.append(number, 1, stream))
@@ -174,8 +189,7 @@ def test_stream_9_null_stream_calls_leave_nothing_behind(bench):
         for _ in range(rounds):
             ok(hip.hipMemsetAsync(data, 1, 4, stream))
             read(data)
-        gc.collect()
-        return len(gc.get_objects())
+        return live_objects()
 
     before = objects_after(20)
     assert objects_after(400) - before < 200
@@ -217,7 +231,9 @@ def test_stream_11_arguments_of_a_wait(bench):
 
 def test_cb_1_callbacks_fire_once_each_in_order_after_earlier_work(bench):
     number, copy, stream, seen = bench.device([0]), bench.pinned([0]), bench.stream(), []
+    state = bench.device([0])
     for digit in range(1, 6):
+        bench.churn(state, stream)
         ok(bench.append(number, digit, stream))
         ok(hip.hipMemcpyAsync(copy, number, 4, TO_HOST, stream))
         ok(hip.hipLaunchHostFunc(stream, lambda _: seen.append(int(copy[0])), None))
