@@ -18,7 +18,6 @@ from rocclr_py.backend.driver.signatures import combine, from_metadata
 from rocclr_py.compiler import cache, frontend, image, toolchain
 from rocclr_py.compiler.code_object import LIBRARY_PREFIX, CodeObject, Source, Target
 from rocclr_py.compiler.frontend import clang
-from rocclr_py.compiler.frontend.build import _save_temps
 from rocclr_py.compiler.frontend.sources import INCLUDE_DIRECTORY
 from rocclr_py.errors import CompileError, HipError, KernelFault
 
@@ -117,9 +116,7 @@ class RuntimeCompiler(abc.ABC):
         code = described
         if described.linked:
             code = self._cached(device, described.sources, target, architecture, described)
-        options = [frontend.parse_options(source.options) for source in sources]
-        if keeping := [each for each in options if each.temps_prefix]:
-            _save_temps(code, keeping)
+        frontend.save_temps(code, sources)
         return code
 
     def _build_unparsed(

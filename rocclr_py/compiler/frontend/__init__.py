@@ -5,6 +5,7 @@ from rocclr_py.compiler.frontend.build import (
     describe_sources,
     link_inputs,
     sanitizer_ir,
+    save_temps,
 )
 from rocclr_py.compiler.frontend.options import OptionError, Options, parse_options
 from rocclr_py.compiler.frontend.sources import Unpacked, seal, source_from_file, unpack
@@ -18,6 +19,7 @@ __all__ = [
     "link_inputs",
     "parse_options",
     "sanitizer_ir",
+    "save_temps",
     "seal",
     "source_from_file",
     "unpack",

@@ -11,7 +11,7 @@ import attrs
 
 from rocclr_py.compiler import cache, image
 from rocclr_py.compiler.code_object import CodeObject, Source, Target
-from rocclr_py.compiler.frontend.options import OptionError, Options, parse_options
+from rocclr_py.compiler.frontend.options import OptionError, parse_options
 from rocclr_py.compiler.frontend.sources import has_computed_includes, seal
 from rocclr_py.errors import CompileError
 
@@ -28,8 +28,7 @@ def compile_sources(sources: Sequence[Source], target: Target) -> CodeObject:
         code = describe_sources(sources, target)
     else:
         code = _cached("build", sources, target, lambda program: program.build())
-    if keeping := [each for each in options if each.temps_prefix]:
-        _save_temps(code, keeping)
+    save_temps(code, sources)
     return code
 
 
@@ -120,7 +119,11 @@ def _seal_whole(source: Source, target: Target) -> Source:
         sealed = seal(source, names)
 
 
-def _save_temps(code: CodeObject, options: Sequence[Options]) -> None:
+def save_temps(code: CodeObject, sources: Sequence[Source]) -> None:
+    """Write the files, if any, that the options of a code object's original sources ask to keep."""
+    parsed = (parse_options(source.options) for source in sources)
+    if not (options := [each for each in parsed if each.temps_prefix]):
+        return
     from rocclr_py.compiler.frontend import clang, link, program
 
     warp_size = code.target.warp_size
