@@ -1,7 +1,7 @@
 """Shows that long use leaks nothing, and that a graph's cost is linear in its nodes.
 
 Threads launch kernels, and make and drop streams, events, graphs and modules through both front
-ends. The process is measured after each round; the first rounds warm it up.
+ends. The process is measured after each round; the first half warms it up.
 """
 
 from __future__ import annotations
@@ -25,9 +25,11 @@ __device__ int step = 1;
 extern "C" __global__ void count(int* total) { *total += step; }
 """
 ROUNDS = 10
-WARM_ROUNDS = 3
+WARM_ROUNDS = 5
 #: What the allocators of Python and C may add without there being a leak.
 SLACK_BYTES = 4 * 2**20
+#: Dead handles are swept out in batches, so the number of objects rises and falls by this much.
+SLACK_OBJECTS = 3000
 RELAXED = hip.hipStreamCaptureMode.hipStreamCaptureModeRelaxed
 
 
@@ -143,7 +145,7 @@ def soak(program: rc.Program, threads: int, launches: int, cycles: int) -> list[
     # A thread that has been joined can still be listed for a moment, so compare the extremes.
     warm = Footprint(*map(max, zip(*samples[:WARM_ROUNDS], strict=True)))
     last = Footprint(*map(min, zip(*samples[-2:], strict=True)))
-    slack = Footprint(SLACK_BYTES, 100, 0, 0)
+    slack = Footprint(SLACK_BYTES, SLACK_OBJECTS, 0, 0)
     measures = zip(Footprint._fields, warm, last, slack, strict=True)
     return [name for name, before, after, allowed in measures if after > before + allowed]
 

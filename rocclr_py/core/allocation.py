@@ -122,7 +122,9 @@ def free(runtime: Runtime, address: int) -> None:
     memory = find_start(runtime, address, Origin.ALLOCATED, Origin.POOL, Origin.GRAPH)
     if memory.origin is Origin.GRAPH:
         memory.device.drain()
-        memory.device.graph_pool.free(address, memory.device.helper_queue)
+        helper = memory.device.helper_queue
+        memory.device.graph_pool.free(address, helper)
+        helper.mark().settle()  # Or the next launch could overtake the notice of this free.
     elif memory.origin is Origin.POOL:
         free_without_waiting(memory)
     else:

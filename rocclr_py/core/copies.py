@@ -26,7 +26,8 @@ if TYPE_CHECKING:
 
 #: An asynchronous copy takes a snapshot of a pageable source up to this size, and returns.
 STAGING_LIMIT = 2**20
-_STAGED_BYTES_LIMIT = 2**26
+#: With this much awaiting release, it waits for its stream instead.
+_STAGED_BYTES_LIMIT = 2**28
 
 _ON_DEVICE = (CopyKind.DEVICE_TO_DEVICE, CopyKind.DEVICE_TO_DEVICE_NO_CU)
 
@@ -97,12 +98,7 @@ def copy_box(
     _run(queue, operation, spec, blocks, keep)
 
 
-def _copy_rows(
-    queue: HostQueue,
-    spec: BoxCopySpec,
-    asynchronous: bool,
-    keep: object,
-) -> None:
+def _copy_rows(queue: HostQueue, spec: BoxCopySpec, asynchronous: bool, keep: object) -> None:
     """Unlike a 3D copy, a 2D one with nothing to do succeeds whatever its pointers (COPY-9)."""
     if 0 in spec.extent:
         begin_transfer(queue, asynchronous)
@@ -219,11 +215,7 @@ def _run(
                 f"staged copy {command.source_kind.value} to {command.destination_kind.value}: "
                 f"dst {command.destination:#x}, src {command.source:#x}, size {size}"
             )
-        if (
-            not blocks
-            and command.destination_kind is not MemoryKind.PAGEABLE
-            and size <= STAGING_LIMIT
-        ):
+        if not blocks and _can_stage(runtime, command, size):
             _run_staged(queue, operation, command, size)
             return
         blocks = True
@@ -242,15 +234,20 @@ def _run(
     markers[0].queue.device.report_fault()
 
 
+def _can_stage(runtime: Runtime, command: Copy | PitchedCopy, size: int) -> bool:
+    if command.destination_kind is MemoryKind.PAGEABLE or size > STAGING_LIMIT:
+        return False
+    runtime.releases.collect()
+    return runtime.releases.waiting_bytes < _STAGED_BYTES_LIMIT
+
+
 def _run_staged(
     queue: HostQueue, operation: Operation, command: Copy | PitchedCopy, size: int
 ) -> None:
-    releases = queue.device.runtime.releases
-    releases.collect(_STAGED_BYTES_LIMIT)
     snapshot = np.empty(size, np.uint8)
     address = snapshot.ctypes.data
     ctypes.memmove(address, command.source, size)
     try:
         queue.perform(attrs.evolve(operation, command=attrs.evolve(command, source=address)), None)
     finally:
-        releases.hold(snapshot, size)
+        queue.device.runtime.releases.hold(snapshot, size)

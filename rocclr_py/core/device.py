@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 _SCHEDULE_FLAGS = 0x7
 _DEVICE_FLAGS = 0x1F
+_ADDRESS_SPACE = 2**47
 _ABORT_PATIENCE_SECONDS = 3.0
 
 
@@ -204,24 +205,26 @@ class Device:
         self.runtime.check()
         self.check()
         self.runtime.releases.collect(min(BYTES_LIMIT, self.info.total_memory / 4))
-        possible = size <= (self.info.total_memory if kind is MemoryKind.DEVICE else 2**47)
-        address = self._try_allocate(size, kind) if possible else None
-        if address is None and possible:
+        if size > (self.info.total_memory if kind is MemoryKind.DEVICE else _ADDRESS_SPACE):
+            raise self._out_of_memory(size, "")
+        result = self._try_allocate(size, kind)
+        if isinstance(result, str):
             gc.collect()  # Arrays in reference cycles, which every graph has, are freed only so.
             self.runtime.releases.flush()
             for pool in tuple(self.pools):
                 pool.shrink(0)
             self.graph_pool.release_cached()
-            address = self._try_allocate(size, kind)
-        if address is None:
-            raise self.out_of_memory(size)
-        return address
+            result = self._try_allocate(size, kind)
+        if isinstance(result, str):
+            raise self._out_of_memory(size, result)
+        return result
 
-    def _try_allocate(self, size: int, kind: MemoryKind) -> int | None:
+    def _try_allocate(self, size: int, kind: MemoryKind) -> int | str:
+        """An address, or else whatever the backend said of having no room."""
         counted = size if kind is MemoryKind.DEVICE else 0
         with self._lock:
             if self._allocated_bytes + counted > self.info.total_memory:
-                return None
+                return ""
             self._allocated_bytes += counted
         try:
             return self.runtime.backend.allocate(self.ordinal, size, kind)
@@ -229,7 +232,7 @@ class Device:
             with self._lock:
                 self._allocated_bytes -= counted
             if isinstance(error, HipError) and error.code == Code.hipErrorOutOfMemory:
-                return None
+                return error.message
             raise
 
     def free(self, address: int, size: int, kind: MemoryKind) -> None:
@@ -238,12 +241,14 @@ class Device:
             with self._lock:
                 self._allocated_bytes -= size
 
-    def out_of_memory(self, size: int) -> HipError:
+    def _out_of_memory(self, size: int, reason: str) -> HipError:
         free, total = self.memory_info()
         message = (
             f"out of memory on device {self.index}: "
             f"required {size} bytes, free {free}, total {total}"
         )
+        if reason:
+            message += f": {reason}"
         self.runtime.log.error(message)
         return HipError(Code.hipErrorOutOfMemory, message)
 
@@ -313,9 +318,11 @@ class Device:
         for other in self.runtime.devices:
             other.drain()
         self.release_everything()
-        self.runtime.backend.reset(self.ordinal)
-        self.generation += 1
-        self._start_afresh()
+        try:
+            self.runtime.backend.reset(self.ordinal)
+        finally:
+            self.generation += 1
+            self._start_afresh()
 
     def release_everything(self) -> None:
         for queue in self.queues:

@@ -238,6 +238,8 @@ class Dispatcher:
     def _work_once(self) -> bool:
         backlog = self._backlog
         with self._lock:
+            if self._worker is not threading.current_thread():
+                return False  # Ctrl-C came while it was being started, and another may follow.
             if not backlog and not self._closed:
                 self._arrival.wait(_WORKER_IDLE_SECONDS)
             if not backlog:

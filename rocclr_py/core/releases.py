@@ -61,7 +61,7 @@ class Releases:
         self._immediate: deque[Action] = deque()
         self._requested: deque[tuple[Action, int]] = deque()
         self._batches: deque[_Batch] = deque()
-        self._waiting_bytes = 0
+        self.waiting_bytes = 0
 
     def soon(self, action: Action) -> None:
         """Run an action at the next collection."""
@@ -93,7 +93,7 @@ class Releases:
             )
             with self._lock:
                 self._batches.append(batch)
-                self._waiting_bytes += batch.size
+                self.waiting_bytes += batch.size
         while self._release_oldest(keep_bytes):
             pass
         for device in self._runtime.devices:
@@ -109,7 +109,7 @@ class Releases:
             if not self._batches:
                 return False
             batch = self._batches[0]
-        if self._waiting_bytes >= keep_bytes:
+        if self.waiting_bytes >= keep_bytes:
             for marker in batch.markers:
                 marker.settle()
         elif not all(marker.peek() for marker in batch.markers):
@@ -118,7 +118,7 @@ class Releases:
             if not self._batches or self._batches[0] is not batch:
                 return True
             self._batches.popleft()
-            self._waiting_bytes -= batch.size
+            self.waiting_bytes -= batch.size
         self._run(batch.actions)
         return True
 

@@ -217,3 +217,63 @@ def test_dot_quotes_the_users_text(rig):
     text = graph.dot()
     assert r'label="KERNEL\ncall<\"x\">"' in text
     assert "graph_0_node_0 -> graph_0_node_1;" in text
+
+
+def test_verbose_dot_shows_parameters_and_child_graphs(rig):
+    address, event = allocation.malloc(rig.rt, 64).address, core.Event(rig.rt)
+    child, graph = core.Graph(rig.rt), core.Graph(rig.rt)
+    child.add(rig.spec())
+    copy = core.CopySpec(address, address + 32, 24)
+    for spec in (copy, copy.as_box(), core.FillSpec(address, 7, 4, 2), core.WaitSpec(event)):
+        child.add(spec)
+    graph.add(core.FreeSpec(graph.add(core.AllocSpec(96, 0)).spec.address))
+    graph.add(core.ChildSpec(child))
+    plain, verbose = graph.dot(), graph.dot(1)
+    for text in ("grid (1, 1, 1)", "24 bytes", "extent (24, 1, 1)", "value 7", "96 bytes"):
+        assert text in verbose and text not in plain
+    assert r"GRAPH\ngraph_1" in plain and "graph_1_node_4" in plain
+
+
+def test_an_executables_child_takes_only_a_graph_of_the_same_shape(rig, refused):
+    def child(*values):
+        graph = core.Graph(rig.rt)
+        for value in values:
+            graph.add(rig.spec(lambda value=value: ran.append(value)))
+        return core.ChildSpec(graph)
+
+    graph, ran = core.Graph(rig.rt), []
+    node = graph.add(child(1, 2))
+    executable = graph.instantiate()
+    with refused("InvalidValue"):
+        executable.set_spec(node, child(3))
+    executable.launch(rig.null)
+    executable.set_spec(node, child(4, 5))
+    executable.set_enabled(node.spec.graph.nodes()[0], False)
+    executable.launch(rig.null)
+    rig.null.synchronize()
+    assert ran == [1, 2, 5]
+
+
+def test_two_captures_cannot_merge(rig, refused):
+    first, second = rig.stream(), rig.stream()
+    for stream in (first, second):
+        capture.begin(stream)
+    with refused("StreamCaptureMerge"):
+        second.wait_event(rig.record(first))
+    for stream in (first, second):
+        with refused("StreamCaptureInvalidated"):
+            capture.end(stream)
+    assert not rig.rt.capturing
+
+
+def test_destroying_a_stream_takes_it_out_of_its_capture(rig):
+    origin, gone, fork = rig.stream(), rig.stream(), rig.stream()
+    capture.begin(origin)
+    event = rig.record(origin)
+    for stream in (gone, fork):
+        stream.wait_event(event)
+    gone.destroy()
+    assert capture.info(fork).status == capture.Status.ACTIVE
+    origin.destroy()
+    assert not rig.rt.capturing and capture.info(fork).status == capture.Status.NONE
+    assert event.query()

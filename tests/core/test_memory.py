@@ -1,13 +1,14 @@
 import ctypes
 import gc
 import mmap
+import time
 
 import numpy as np
 import pytest
 
 from rocclr_py import core
-from rocclr_py.backend import MemoryKind, PoolNotice
-from rocclr_py.core import allocation, copies, fills, modules, pointers, pools
+from rocclr_py.backend import HipError, MemoryKind, PoolNotice, hipError_t
+from rocclr_py.core import allocation, copies, fills, modules, peers, pointers, pools
 from rocclr_py.core.pools import Attribute
 
 
@@ -200,3 +201,34 @@ def test_a_checking_backend_is_told_of_pool_reuse(rig):
     pools.malloc_async(rig.null, 60)
     told = [command for _, _, command, _ in rig.backend.called("notice")]
     assert told == [PoolNotice(address, 100), PoolNotice(address, 0), PoolNotice(address, 60)]
+
+
+def test_a_pools_access_outlasts_disabling_the_peer(rig):
+    told = []
+    rig.backend.set_peer_access = lambda *arguments: told.append(arguments)
+    pool = rig.rt.device(1).default_pool
+    pool.set_access(rig.device, 3)
+    peers.enable(rig.rt, 1)
+    peers.disable(rig.rt, 1)
+    assert pool.access(rig.device) == 3 and told == [(0, 1, True)]
+    rig.device.reset()
+    assert told[1:] == [(0, 1, False)]
+
+
+def test_a_full_pool_waits_to_release_blocks_that_are_too_small(rig):
+    pool = core.Pool(rig.device, max_size=1024)
+    block = pools.malloc_async(rig.null, 600, pool)
+    rig.launch(rig.null, lambda: time.sleep(0.02))
+    pools.free_async(rig.null, block.address)
+    assert pools.malloc_async(rig.null, 1000, pool).size == 1000
+    assert pool.attribute(Attribute.RESERVED_HIGH) == 1000
+
+
+def test_the_backends_own_refusal_is_not_counted_as_used(rig, refused):
+    def refuse(*_):
+        raise HipError(hipError_t.hipErrorOutOfMemory, "taken by another process")
+
+    rig.backend.allocate = refuse
+    with refused("OutOfMemory", "required 64 bytes.*: taken by another process"):
+        allocation.malloc(rig.rt, 64)
+    assert rig.device.memory_info() == (2**30, 2**30)
