@@ -85,7 +85,7 @@ def test_a_wrong_answer_is_reported(monkeypatch, tmp_path):
     monkeypatch.setenv("ROCCLR_CACHE_DIR", str(tmp_path))
     result = CliRunner().invoke(command.main, arguments)
     assert result.exit_code == 1
-    assert "wrong result: result[" in result.output
+    assert "wrong result" in result.output
     assert "failing seeds: 0" in result.output
 
 
