@@ -49,6 +49,10 @@ class Symbol:
     name: str
 
 
+#: The callee of ``asm("")``, with which code only restrains the optimiser.
+EMPTY_ASSEMBLY = Symbol("")
+
+
 @attrs.define
 class Operand:
     """A typed value. An int is a bit pattern, and an instruction is a constant expression."""
@@ -217,6 +221,12 @@ class Parser:
             if packed:
                 self.take()
             return Operand(type, members)
+        if token == "asm":
+            self.words()
+            if not unquote(self.take()).strip():
+                self.take()
+                self.take()
+                return Operand(type, EMPTY_ASSEMBLY)
         if token in _EXPRESSIONS:
             return Operand(type, self._constant_expression(token, type))
         raise Unsupported(

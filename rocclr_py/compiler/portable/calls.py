@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from rocclr_py.compiler.ir import module as ir
-from rocclr_py.compiler.ir.syntax import Instruction, Symbol, Unsupported
+from rocclr_py.compiler.ir.syntax import EMPTY_ASSEMBLY, Instruction, Symbol, Unsupported
 from rocclr_py.compiler.ir.types import IrType, Struct, Vector, round_up, scalar_of
 from rocclr_py.compiler.portable import intrinsics, memory, scalars
 from rocclr_py.compiler.portable.builder import Builder, remove_unused
@@ -110,6 +110,15 @@ def _flattened(type: IrType) -> IrType:
     return Struct(tuple(leaf for _, leaf in type.leaves()))
 
 
+def _tied_operands(assembly: Instruction, inputs: Scalars) -> Scalars:
+    """The outputs of empty assembly. clang lists the inputs that are tied to them last."""
+    types = scalars.containers(assembly.type)
+    outputs = inputs[len(inputs) - len(types) :]
+    if [each.type for each in outputs] != types:
+        raise Unsupported("inline assembly")
+    return outputs
+
+
 class _FunctionBuilder:
     """The `Context` of the bodies that are inlined into one function."""
 
@@ -163,6 +172,10 @@ class _FunctionBuilder:
         if not isinstance(callee.value, Symbol):
             (pointer,), *args = map(body.scalars, instruction.operands)
             return self._call_pointer(body.function.module, instruction, pointer, args)
+        if callee.value is EMPTY_ASSEMBLY:
+            return _tied_operands(
+                instruction, [each for arg in operands for each in body.scalars(arg)]
+            )
         symbol = callee.value.name
         name = intrinsics.base_name(symbol)
         if symbol.startswith("llvm.") and _NO_EFFECT.match(name):

@@ -91,3 +91,13 @@ def test_overlapping_moves_and_fills_of_any_length(run):
         row[t % 5 : t % 5 + t] = row[2 : 2 + t].copy()
         row[40 : 40 + t] = t
     assert got.tolist() == want.tolist()
+
+
+def test_empty_assembly_changes_nothing(run):
+    source = """__global__ void k(int* o) {
+        int x = o[0], y = 5;
+        asm volatile("" ::: "memory");
+        asm volatile("" : "+v"(x) : "v"(y));
+        o[0] = x + 1;
+    }"""
+    assert run(source, 1, 1, np.array([2], np.int32))[0].tolist() == [3]
