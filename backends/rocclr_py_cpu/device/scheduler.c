@@ -1,6 +1,9 @@
 /* Which worker serves which queue. */
 #include "internal.h"
 
+/* Long enough for a sleeping host to wake and launch again. */
+#define IDLE_SPIN_NANOSECONDS (2 * SPIN_NANOSECONDS)
+
 static void pool_lock(struct rc_pool *pool) {
     /* The lock is held for nanoseconds, and sleeping on it would take microseconds. */
     for (int attempt = 0; attempt < 100; attempt++, relax())
@@ -161,21 +164,26 @@ static bool serve_one_queue(struct worker *worker, bool may_join) {
     return queue;
 }
 
-/* One core is left to the host, unless it sleeps. */
-static bool may_spin(struct rc_pool *pool) {
-    uint32_t awake = pool->threads - RELAXED(pool->sleeping);
-    return awake + !RELAXED(pool->hosts_sleeping) <= pool->cores;
+/* Polls for a change, and returns false, counted as sleeping, if there was none. One core is left
+ * to the host unless it sleeps, and the count is swapped so that only one worker makes way. */
+static bool poll_epoch(struct worker *worker, uint64_t until) {
+    struct rc_pool *pool = worker->pool;
+    for (; RELAXED(pool->epoch) == worker->seen_epoch; relax()) {
+        uint32_t sleeping = RELAXED(pool->sleeping);
+        bool crowded = pool->threads - sleeping + !RELAXED(pool->hosts_sleeping) > pool->cores;
+        if ((crowded || now() >= until) && SWAP_IF(pool->sleeping, &sleeping, sleeping + 1))
+            return false;
+    }
+    return true;
 }
 
 static void await_work(struct worker *worker, uint64_t spin_until) {
     struct rc_pool *pool = worker->pool;
     pool->spinning++;
-    while (RELAXED(pool->epoch) == worker->seen_epoch && may_spin(pool) && now() < spin_until)
-        relax();
+    bool changed = poll_epoch(worker, spin_until);
     pool->spinning--;
-    if (pool->epoch != worker->seen_epoch)
+    if (changed)
         return;
-    pool->sleeping++;
     sleep_on(&pool->epoch, worker->seen_epoch, FOREVER);
     pool->sleeping--;
     if (pool->monitor_parked && SWAP(pool->monitor_parked, false))
@@ -190,7 +198,7 @@ static void work(struct worker *worker) {
     }
     for (uint64_t spin_until = 0;;) {
         if (serve_one_queue(worker, true))
-            spin_until = now() + SPIN_NANOSECONDS;
+            spin_until = now() + IDLE_SPIN_NANOSECONDS;
         else if (worker->pool->closing)
             return;
         else

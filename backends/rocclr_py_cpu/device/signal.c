@@ -66,8 +66,9 @@ static void signal_complete(struct rc_signal *signal, struct rc_pool *pool, bool
 /* Polling is only worth it while the host takes no core from a worker. */
 static void poll_signal(struct rc_signal *signal, struct rc_pool *pool, uint64_t nanoseconds) {
     for (uint64_t end = now() + nanoseconds; RELAXED(signal->value) == RC_SIGNAL_PENDING; relax()) {
-        uint32_t working = pool->threads - RELAXED(pool->sleeping) - RELAXED(pool->spinning);
-        if (larger(working, 1) >= pool->cores || now() >= end)
+        uint32_t idle =
+            smaller(RELAXED(pool->sleeping) + RELAXED(pool->spinning), pool->threads - 1);
+        if (pool->threads - idle >= pool->cores || now() >= end)
             return;
     }
 }

@@ -50,16 +50,26 @@ class Report:
     code: hipError_t
     text: str
     place: tuple[str, int]
-    #: Equal for findings that the user would take for one: the same mistake on the same lines.
-    identity: object
+    kind: int
+    #: All the lines that it names, and the allocation or variable.
+    places: frozenset[tuple[str, int]]
+    target: object
     count: int
+    is_conflict: bool
+    is_uninitialised: bool
+
+    def explains(self, other: Report) -> bool:
+        """A read that races with its write may well find nothing there yet."""
+        related = self.target == other.target and other.place in self.places
+        return self.is_conflict and other.is_uninitialised and related
 
 
 def as_fault(reports: Sequence[Report]) -> tuple[hipError_t, str]:
-    """The code and message for a device's reports, with repeats folded."""
+    """The code and message for a device's reports. The same mistake on the same lines is one."""
+    reports = [each for each in reports if not any(cause.explains(each) for cause in reports)]
     groups: dict[object, list[Report]] = {}
     for report in reports:
-        groups.setdefault(report.identity, []).append(report)
+        groups.setdefault((report.kind, report.places, report.target), []).append(report)
     parts = []
     for group in list(groups.values())[:_MOST_SHOWN]:
         count = sum(report.count for report in group)
@@ -82,23 +92,31 @@ class Describer:
     def describe(self, finding: Any) -> Report:
         lib, kind, actor, other = self._lib, finding.kind, finding.actor, finding.other
         code = hipError_t.hipErrorLaunchFailure
-        if kind in (lib.RC_FOUND_RACE, lib.RC_FOUND_HAZARD):
+        is_conflict = kind in (lib.RC_FOUND_RACE, lib.RC_FOUND_HAZARD)
+        is_uninitialised = kind == lib.RC_FOUND_UNINITIALISED
+        if is_conflict:
             headline, details = self._conflict(finding)
         elif kind in (lib.RC_FOUND_BARRIERS, lib.RC_FOUND_INACTIVE_LANE, lib.RC_FOUND_EARLY_EXIT):
             headline, details = self._meeting(finding)
         else:
             headline = self._bad_access(finding)
             details = [self._act(f"{finding.size}-byte {_verb(actor)} by", actor)]
-            if kind != lib.RC_FOUND_UNINITIALISED:
+            if not is_uninitialised:
                 code = hipError_t.hipErrorIllegalAddress
         place = self._place(actor) if actor.site else self._place(other)
-        lines = frozenset({self._place(actor), self._place(other)})
-        identity = (kind, lines, actor.operation.label, finding.object.start)
-        if finding.object.kind in (lib.RC_OBJECT_SHARED, lib.RC_OBJECT_LOCAL):
-            identity = (kind, lines, actor.operation.label, self._object(finding))
+        # The warnings module puts the place in front of a warning.
         prefix = "{}:{}: ".format(*place) if place[0] and kind != lib.RC_FOUND_EARLY_EXIT else ""
+        is_per_block = finding.object.kind in (lib.RC_OBJECT_SHARED, lib.RC_OBJECT_LOCAL)
         return Report(
-            code, "\n".join([prefix + headline, *details]), place, identity, finding.count
+            code,
+            "\n".join([prefix + headline, *details]),
+            place,
+            kind,
+            frozenset({self._place(actor), self._place(other)}),
+            self._object(finding) if is_per_block else finding.object.start,
+            finding.count,
+            is_conflict,
+            is_uninitialised,
         )
 
     def _bad_access(self, finding: Any) -> str:

@@ -132,8 +132,8 @@ def test_a_block_that_exits_does_not_hold_the_grid(rig):
 def test_an_idle_pool_never_wakes(make_rig):
     others = set(os.listdir("/proc/self/task"))
     rig = make_rig()
-    rig.run("add", rig.words(100_000), blocks=100_000)
     ours = set(os.listdir("/proc/self/task")) - others
+    rig.run("add", rig.words(100_000), blocks=100_000)
 
     def activity():
         texts = [Path(f"/proc/self/task/{task}/status").read_text() for task in ours]

@@ -5,8 +5,6 @@
 // <<<1, 64>>> data race between threads of a block; shared variable 's'
 KERNEL(missing_barrier_after_write) {
     __shared__ int s[64];
-    s[t] = 0;
-    __syncthreads();
     s[t] = t;         // here
     o[t] = s[63 - t]; // here
 }

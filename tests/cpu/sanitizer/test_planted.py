@@ -61,6 +61,7 @@ def test_a_bug_is_reported_at_its_lines(sanitized, file, name, shape, words, lin
     assert int(re.match(rf"{file}:(\d+): ", message)[1]) in lines
     for word in words.split("; "):
         assert word in message
+    assert words.split("; ")[0] in message.splitlines()[0]
     for number, line in lines.items():
         where = rf"kernel {name}, block \(.*\), thread \(.*\), at {file}:{number}\n"
         assert re.search(rf"{where} +{re.escape(line)}\n", message)

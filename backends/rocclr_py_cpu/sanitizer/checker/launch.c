@@ -7,6 +7,7 @@
 /* After an error a launch goes on, to count repeats and find more, but it may be running on bad
  * data. So it gets this many more iterations and threads. */
 #define PATIENCE (1u << 21)
+#define GRACE_MILLISECONDS 100
 #define STACK_RESERVE (3 * MIB)
 #define SHARED_SLACK 512
 
@@ -180,6 +181,11 @@ rc_u32 rc_check_launch(struct rc_context *context, rc_u64 first, rc_u64 end) {
         status = operation->status = finish_operation(operation) ?: status;
     }
     unlock(checker);
+    /* What this launch read too early may be another stream's to write. A fault would skip that
+     * write, and leave the race unseen. */
+    if (status == RC_FAULT_CHECK && operation->unordered_count)
+        for (int waited = 0; waited < GRACE_MILLISECONDS && !is_stopping(worker->device); waited++)
+            nap(MILLISECOND);
     worker->stops_itself = false;
     return status;
 }
