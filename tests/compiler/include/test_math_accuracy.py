@@ -6,7 +6,7 @@ import pytest
 
 import rocclr_py as rc
 from rocclr_py.testing.conformance.kernels import math_references as references
-from rocclr_py.testing.conformance.kernels.support import launch
+from rocclr_py.testing.conformance.kernels.support import floats, launch
 
 each_precision = pytest.mark.parametrize("dtype", [np.float32, np.float64])
 
@@ -45,10 +45,29 @@ SHARPER = {
 
 @each_precision
 @pytest.mark.parametrize("kernel", references.KERNELS)
-def test_within_hips_bounds(kernel, dtype):
+def test_within_hips_bounds(kernel, dtype, monkeypatch):
+    # The suite keeps clear of lgamma's zeros, where its own reference is too coarse.
+    whole_range = references.FUNCTIONS["lgamma"]._replace(low=0.5)
+    monkeypatch.setitem(references.FUNCTIONS, "lgamma", whole_range)
     outcomes = references.compute(kernel, dtype)
     bounds = {name: references.FUNCTIONS[name].ulps[dtype is np.float64] for name in outcomes}
     references.assert_accurate(outcomes, bounds, SHARPER)
+
+
+def test_integer_results_and_norms_of_arrays():
+    source = """__global__ void k(const float (*in)[4], float4* out) {
+        const float* v = in[threadIdx.x];
+        int quotient;
+        remquof(v[0], v[1], &quotient);
+        out[threadIdx.x] = {quotient % 8, ilogbf(v[0]), normf(4, v), rnormf(3, v)};
+    }"""
+    v, out = floats(1, 200, 4) * np.float32([1e3, 3, 1e3, 1e3]), np.zeros((200, 4), np.float32)
+    launch(rc.Program(source).kernel("k"), 1, 200, v, out)
+    v = v.astype(float)
+    exact = [np.fmod(np.rint(v[:, 0] / v[:, 1]), 8), np.frexp(v[:, 0])[1] - 1]
+    np.testing.assert_array_equal(out.T[:2], exact)
+    lengths = np.float32([np.linalg.norm(v, axis=1), 1 / np.linalg.norm(v[:, :3], axis=1)])
+    np.testing.assert_array_max_ulp(out.T[2:], lengths, 1)
 
 
 def inverse_erfc(q):

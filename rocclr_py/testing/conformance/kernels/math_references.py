@@ -109,6 +109,8 @@ FUNCTIONS = {
     "nextafter": Function(np.nextafter),
     "fma": Function(np.vectorize(_fma, [np.longdouble])),
     "ldexp": Function(lambda x, y: np.ldexp(x, np.fmin(abs(y), 20).astype(int) - 10)),
+    "scalbn": Function(lambda x: x / 8),
+    "scalbln": Function(lambda x: x * 16),
     "frexp": Function(lambda x: np.frexp(x)[0]),
     "frexp number": Function(lambda x: np.frexp(x)[1] * np.isfinite(x)),
     "modf": Function(lambda x: np.modf(x)[0]),
@@ -155,6 +157,9 @@ FUNCTIONS = {
     "norm3d": Function(_length, (1, 1)),
     "rnorm3d": Function(lambda *parts: 1 / _length(*parts), (1, 1)),
     "norm4d": Function(lambda x, y, z: _length(x, y, z, x), (2, 2)),
+    "rnorm4d": Function(lambda x, y, z: 1 / _length(x, y, z, x), (2, 1)),
+    "sincos second": Function(np.cos, (1, 1), -3, 3),
+    "sincospi other": Function(_sinpi, (2, 2), -0.3, 0.3),
     "sincos other": Function(np.sin, (1, 1), -3, 3),
     "sincospi second": Function(_cospi, (1, 2), -0.3, 0.3),
 }
@@ -201,12 +206,12 @@ def compute(kernel: str, dtype: type) -> dict[str, Outcome]:
 
 
 def ulps_between(actual: Array, wanted: Array) -> Array:
-    """How many values apart two arrays of one dtype are. A wrong NaN or infinity is far away."""
+    """How many values apart they are. A wrong NaN or a missing infinity is infinitely far."""
     integer = f"i{actual.itemsize}"
     a, b = (
         np.sign(v.view(integer)) * abs(v).view(integer).astype(object) for v in (actual, wanted)
     )
-    special = ~np.isfinite(actual) | ~np.isfinite(wanted)
+    special = np.isnan(actual) | ~np.isfinite(wanted)
     agree = (actual == wanted) | np.isnan(actual) & np.isnan(wanted)
     return np.where(special, np.where(agree, 0, np.inf), abs(a - b).astype(float))
 

@@ -30,6 +30,8 @@ extern "C" __global__ void exact(int n, Real *rows, const Real *xs, const Real *
     EMIT(F(nextafter)(X, Y));
     EMIT(F(fma)(X, Y, Z));
     EMIT(F(ldexp)(X, int(F(fmin)(F(fabs)(Y), 20)) - 10));
+    EMIT(F(scalbn)(X, -3));
+    EMIT(F(scalbln)(X, 4));
     EMIT(F(frexp)(X, &number));
     EMIT(F(frexp)(X, &number), number);
     EMIT(F(modf)(X, &other));
@@ -86,6 +88,9 @@ extern "C" __global__ void derived(int n, Real *rows, const Real *xs, const Real
     EMIT(F(norm3d)(X, Y, Z));
     EMIT(F(rnorm3d)(X, Y, Z));
     EMIT(F(norm4d)(X, Y, Z, X));
+    EMIT(F(rnorm4d)(X, Y, Z, X));
     EMIT(F(sincos)(X, &other, &second), other);
+    EMIT(F(sincos)(X, &other, &second), second);
+    EMIT(F(sincospi)(X, &other, &second), other);
     EMIT(F(sincospi)(X, &other, &second), second);
 }
