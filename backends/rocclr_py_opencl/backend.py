@@ -84,10 +84,10 @@ class OpenCLBackend(Backend):
         return [device.info for device in self._devices]
 
     def allocate(self, device: int, size: int, kind: MemoryKind) -> int:
-        return self._devices[device].allocate(size, kind)
+        return self._heap.allocate(self._devices[device].service, size, kind)
 
     def free(self, device: int, address: int, kind: MemoryKind) -> None:
-        self._devices[device].free(address)
+        self._heap.free(address)
 
     def load(self, device: int, code: CodeObject) -> Module:
         from rocclr_py_opencl.modules import OpenCLModule
@@ -100,10 +100,10 @@ class OpenCLBackend(Backend):
         return OpenCLQueue(self._devices[device])
 
     def register(self, device: int, address: int, size: int) -> int:
-        return address if self._heap.reaches_host else 0
+        return self._heap.register(address, size)
 
     def unregister(self, device: int, address: int) -> None:
-        """OpenCL cannot pin memory in place, so there is nothing to undo."""
+        self._heap.unregister(address)
 
     def reset(self, device: int) -> None:
         self._devices[device].forget_reports()

@@ -1,9 +1,8 @@
-"""One open device: what it can do, and how much of its memory is taken."""
+"""One open device, and what it can do."""
 
 from __future__ import annotations
 
 import hashlib
-import threading
 from typing import TYPE_CHECKING
 
 import pyopencl as cl
@@ -12,14 +11,10 @@ from rocclr_py.backend import (
     BackendUnavailable,
     Capability,
     DeviceInfo,
-    HipError,
-    MemoryKind,
-    hipError_t,
 )
 from rocclr_py.backend.opencl import Features, arch_for
 from rocclr_py_opencl import pocl
 from rocclr_py_opencl.discovery import find_devices, is_gpu
-from rocclr_py_opencl.driver import checked
 from rocclr_py_opencl.memory import Heap, SvmHeap, choose_heap
 from rocclr_py_opencl.reports import Reports
 
@@ -63,32 +58,6 @@ class Device:
             parameter_bytes=handle.max_parameter_size,
         )
         self.info = self._describe(index, options.warp_size or (32 if self.features.ptx else 64))
-        self._largest = handle.max_mem_alloc_size - heap.padding
-        self._lock = threading.Lock()
-        self._free_bytes = self.info.total_memory
-        self._charged: dict[int, int] = {}
-
-    @checked
-    def allocate(self, size: int, kind: MemoryKind) -> int:
-        """Drivers commit memory at its first use, when it is too late to refuse. So count it."""
-        charge = size if kind is MemoryKind.DEVICE else 0
-        with self._lock:
-            if size > self._largest or charge > self._free_bytes:
-                raise HipError(
-                    hipError_t.hipErrorOutOfMemory,
-                    f"cannot allocate {size} bytes: the device has {self._free_bytes} free, and "
-                    f"its driver allows {self._largest} in one allocation",
-                )
-            address = self.heap.allocate(self.service, size, kind)
-            self._free_bytes -= charge
-            self._charged[address] = charge
-        return address
-
-    @checked
-    def free(self, address: int) -> None:
-        with self._lock:
-            self._free_bytes += self._charged.pop(address)
-        self.heap.free(address)
 
     def forget_reports(self) -> None:
         """Old fences keep the old ones, and so their reason for failing."""

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import abc
 import bisect
-import contextlib
 import ctypes
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable
 from typing import Any
 
 import attrs
@@ -25,10 +24,21 @@ _FIRST_BUFFER_ADDRESS = 1 << 57
 class _Allocation:
     address: int
     size: int
-    #: A `cl.SVMAllocation`, a `cl.Buffer`, or the mapping of one.
+    #: A `cl.SVMAllocation`, a `cl.Buffer`, the mapping of one, or None if it is registered.
     owner: Any
     #: False for host memory, of which the driver can only copy.
     on_device: bool = True
+
+
+@attrs.define
+class Transfer:
+    """A queued copy or fill, to be kept until its event is complete.
+
+    Dropping the event of an unfinished host copy would wait for it, holding the GIL.
+    """
+
+    event: cl.Event
+    needs: object = None
 
 
 def choose_heap(context: cl.Context, may_use_svm: bool) -> Heap:
@@ -44,50 +54,53 @@ def choose_heap(context: cl.Context, may_use_svm: bool) -> Heap:
 class Heap(abc.ABC):
     """A context's allocations, and the commands that take their addresses."""
 
-    #: What an allocation takes beyond its size.
-    padding = _ALIGNMENT
     #: Whether the host and kernels can both use pinned and managed memory as it is.
     is_coherent = False
     #: Whether kernels can use any host memory.
-    reaches_host = False
+    _reaches_host = False
 
     def __init__(self, context: cl.Context) -> None:
         self.context = context
         #: Rises whenever an allocation comes or goes.
         self.version = 0
+        self._largest = min(device.max_mem_alloc_size for device in context.devices) - _ALIGNMENT
         self._lock = threading.Lock()
         self._starts: list[int] = []
         self._allocations: dict[int, _Allocation] = {}
 
+    @driver.checked
     def allocate(self, queue: cl.CommandQueue, size: int, kind: MemoryKind) -> int:
+        if size > self._largest:
+            raise _out_of_memory(size, f"allows at most {self._largest} in one allocation")
         if kind is MemoryKind.DEVICE or self.is_coherent:
             allocation = self._allocate(size, kind)
         else:
             allocation = self._pin(queue, size)
-        with self._lock:
-            bisect.insort(self._starts, allocation.address)
-            self._allocations[allocation.address] = allocation
-            self.version += 1
-        return allocation.address
+        return self._note(allocation)
 
+    @driver.checked
     def free(self, address: int) -> None:
         self._forget(address).owner.release()
 
-    def copy(self, queue: cl.CommandQueue, to: int, source: int, size: int) -> list[cl.Event]:
-        """Queue any copy. Dropping one of the events before it is complete would wait for it."""
+    def register(self, address: int, size: int) -> int:
+        """OpenCL cannot pin memory in place, but copies and fills work on it all the same."""
+        self._note(_Allocation(address, size, None, on_device=self._reaches_host))
+        # The core hands the address to kernels only if the device has mapped host memory.
+        return address if self._reaches_host or not self.is_coherent else 0
+
+    def unregister(self, address: int) -> None:
+        self._forget(address)
+
+    def copy(self, queue: cl.CommandQueue, to: int, source: int, size: int) -> Transfer:
         overlaps = abs(to - source) < size
         if not overlaps and (self._on_device(to) or self._on_device(source)):
-            return [self._copy(queue, to, source, size)]
-        with self._staging(queue, size) as stage:
-            return [self._copy(queue, stage, source, size), self._copy(queue, to, stage, size)]
+            return Transfer(self._copy(queue, to, source, size))
+        return self._staged(queue, to, size, lambda stage: self._copy(queue, stage, source, size))
 
-    def fill(self, queue: cl.CommandQueue, to: int, pattern: bytes, size: int) -> list[cl.Event]:
+    def fill(self, queue: cl.CommandQueue, to: int, pattern: bytes, size: int) -> Transfer:
         if to % len(pattern) == 0 and self._on_device(to):
-            self._fill(queue, to, pattern, size)
-            return []
-        with self._staging(queue, size) as stage:
-            self._fill(queue, stage, pattern, size)
-            return [self._copy(queue, to, stage, size)]
+            return Transfer(self._fill(queue, to, pattern, size))
+        return self._staged(queue, to, size, lambda stage: self._fill(queue, stage, pattern, size))
 
     @abc.abstractmethod
     def bind(self, kernel: int, index: int, address: int) -> None:
@@ -103,27 +116,34 @@ class Heap(abc.ABC):
     def _copy(self, queue: cl.CommandQueue, to: int, source: int, size: int) -> cl.Event: ...
 
     @abc.abstractmethod
-    def _fill(self, queue: cl.CommandQueue, to: int, pattern: bytes, size: int) -> None: ...
+    def _fill(self, queue: cl.CommandQueue, to: int, pattern: bytes, size: int) -> cl.Event: ...
 
     def _pin(self, queue: cl.CommandQueue, size: int) -> _Allocation:
         """A buffer that stays mapped is how drivers hand out page-locked memory."""
         flags = cl.mem_flags.READ_WRITE | cl.mem_flags.ALLOC_HOST_PTR
-        buffer = cl.Buffer(self.context, flags, size + self.padding)
+        buffer = cl.Buffer(self.context, flags, size + _ALIGNMENT)
         access = cl.map_flags.READ | cl.map_flags.WRITE
         array, _ = cl.enqueue_map_buffer(queue, buffer, access, 0, (buffer.size,), "u1")
         return _Allocation(_aligned(array.ctypes.data), size, array.base, on_device=False)
 
-    @contextlib.contextmanager
-    def _staging(self, queue: cl.CommandQueue, size: int) -> Iterator[int]:
-        """Device memory that lasts until the commands that are queued meanwhile are done."""
-        address = self.allocate(queue, size, MemoryKind.DEVICE)
+    def _staged(
+        self, queue: cl.CommandQueue, to: int, size: int, write: Callable[[int], cl.Event]
+    ) -> Transfer:
+        """Go by way of device memory, for what OpenCL does not do in one command."""
+        stage = self.allocate(queue, size, MemoryKind.DEVICE)
         try:
-            yield address
+            # PoCL 3.0 crashes now and then if the stage is freed by a queued command.
+            needs = write(stage), self._allocations[stage]
+            return Transfer(self._copy(queue, to, stage, size), needs)
         finally:
-            owner = self._forget(address).owner
-            # The driver itself keeps a buffer for as long as a command needs it.
-            if isinstance(owner, cl.SVMAllocation):
-                owner.enqueue_release(queue)
+            self._forget(stage)
+
+    def _note(self, allocation: _Allocation) -> int:
+        with self._lock:
+            bisect.insort(self._starts, allocation.address)
+            self._allocations[allocation.address] = allocation
+            self.version += 1
+        return allocation.address
 
     def _forget(self, address: int) -> _Allocation:
         with self._lock:
@@ -151,18 +171,18 @@ class SvmHeap(Heap):
         kinds = cl.device_svm_capabilities
         self.is_coherent = bool(capabilities & kinds.FINE_GRAIN_BUFFER)
         self._on_cpu = all(device.type & cl.device_type.CPU for device in context.devices)
-        self.reaches_host = self._on_cpu or bool(capabilities & kinds.FINE_GRAIN_SYSTEM)
+        self._reaches_host = self._on_cpu or bool(capabilities & kinds.FINE_GRAIN_SYSTEM)
         self._coherent_flags = cl.svm_mem_flags.SVM_FINE_GRAIN_BUFFER
         if capabilities & kinds.ATOMICS:
             self._coherent_flags |= cl.svm_mem_flags.SVM_ATOMICS
 
     def bind(self, kernel: int, index: int, address: int) -> None:
-        if not self.is_coherent and (found := self._find(address)) and not found.on_device:
+        if not self._reaches_host and (found := self._find(address)) and not found.on_device:
             raise _unreachable(address)
         driver.set_svm_argument(kernel, index, address)
 
     def declare_all(self, kernel: int) -> None:
-        if self._on_cpu:
+        if self._reaches_host:
             return
         with self._lock:
             addresses = [key for key, each in self._allocations.items() if each.on_device]
@@ -175,18 +195,17 @@ class SvmHeap(Heap):
             flags |= self._coherent_flags
         try:
             # OpenCL promises no alignment above 128.
-            owner = cl.SVMAllocation(self.context, size + self.padding, 0, flags)
+            owner = cl.SVMAllocation(self.context, size + _ALIGNMENT, 0, flags)
         except cl.Error as error:
-            message = f"cannot allocate {size} bytes: the OpenCL driver refused"
-            raise HipError(hipError_t.hipErrorOutOfMemory, message) from error
+            raise _out_of_memory(size, "refused") from error
         return _Allocation(_aligned(owner.svm_ptr), size, owner)
 
     def _copy(self, queue: cl.CommandQueue, to: int, source: int, size: int) -> cl.Event:
         ends = cl.SVM(driver.view(to, size)), cl.SVM(driver.view(source, size))
         return cl.enqueue_copy(queue, *ends, is_blocking=False)
 
-    def _fill(self, queue: cl.CommandQueue, to: int, pattern: bytes, size: int) -> None:
-        cl.enqueue_svm_memfill(queue, cl.SVM(driver.view(to, size)), pattern)
+    def _fill(self, queue: cl.CommandQueue, to: int, pattern: bytes, size: int) -> cl.Event:
+        return cl.enqueue_svm_memfill(queue, cl.SVM(driver.view(to, size)), pattern)
 
 
 class BufferHeap(Heap):
@@ -208,7 +227,7 @@ class BufferHeap(Heap):
         buffer = cl.Buffer(self.context, cl.mem_flags.READ_WRITE, size + -size % 4)
         with self._lock:
             address = self._next_address
-            self._next_address = _aligned(address + size + self.padding)
+            self._next_address = _aligned(address + size + _ALIGNMENT)
         return _Allocation(address, size, buffer)
 
     def _locate(self, address: int) -> tuple[cl.Buffer | None, int]:
@@ -228,14 +247,19 @@ class BufferHeap(Heap):
             queue, written, read, byte_count=size, src_offset=from_offset, dst_offset=to_offset
         )
 
-    def _fill(self, queue: cl.CommandQueue, to: int, pattern: bytes, size: int) -> None:
+    def _fill(self, queue: cl.CommandQueue, to: int, pattern: bytes, size: int) -> cl.Event:
         buffer, offset = self._locate(to)
         assert buffer is not None
-        cl.enqueue_fill_buffer(queue, buffer, pattern, offset, size)
+        return cl.enqueue_fill_buffer(queue, buffer, pattern, offset, size)
 
 
 def _aligned(address: int) -> int:
     return address + -address % _ALIGNMENT
+
+
+def _out_of_memory(size: int, reason: str) -> HipError:
+    message = f"cannot allocate {size} bytes: the OpenCL driver {reason}"
+    return HipError(hipError_t.hipErrorOutOfMemory, message)
 
 
 def _unreachable(address: int) -> HipError:

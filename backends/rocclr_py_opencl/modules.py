@@ -37,10 +37,10 @@ class OpenCLModule(Module):
         self.code = code
         self.data = 0
         if size := code.data.size:
-            self.data = device.allocate(size, MemoryKind.DEVICE)
+            self.data = device.heap.allocate(device.service, size, MemoryKind.DEVICE)
             image = relocated_image(code.data, self.data)
             address = ctypes.cast(ctypes.c_char_p(image), ctypes.c_void_p).value or 0
-            cl.wait_for_events(device.heap.copy(device.service, self.data, address, size))
+            device.heap.copy(device.service, self.data, address, size).event.wait()
 
     def kernel(self, symbol: str) -> Kernel:
         return OpenCLKernel(self.code.kernels[symbol], self)
@@ -50,7 +50,7 @@ class OpenCLModule(Module):
 
     def unload(self) -> None:
         if self.data:
-            self.device.free(self.data)
+            self.device.heap.free(self.data)
 
     def constant_text(self, offset: int) -> str:
         """The string that starts at an offset in the data, as it was compiled."""

@@ -11,6 +11,7 @@ import pyopencl as cl
 from rocclr_py.backend import AsyncQueue, Copy, Fence, Fill, KernelFault, Launch, hipError_t
 from rocclr_py_opencl.device import Device
 from rocclr_py_opencl.driver import checked, status_name
+from rocclr_py_opencl.memory import Transfer
 from rocclr_py_opencl.modules import OpenCLKernel
 from rocclr_py_opencl.reports import Report, Reports, is_pending
 
@@ -65,8 +66,7 @@ class OpenCLQueue(AsyncQueue):
         self._heap = device.heap
         profiling = cl.command_queue_properties.PROFILING_ENABLE
         self._queue = cl.CommandQueue(device.heap.context, device.handle, profiling)
-        #: Dropping the event of an unfinished host copy would wait for it, holding the GIL.
-        self._copies: collections.deque[cl.Event] = collections.deque()
+        self._transfers: collections.deque[Transfer] = collections.deque()
         #: The reports since the last fence, by whether they have room for printf.
         self._reports: dict[bool, Report] = {}
 
@@ -89,6 +89,7 @@ class OpenCLQueue(AsyncQueue):
 
     @checked
     def record(self, timed: bool) -> Fence:
+        self._drop_finished()
         reports = self._device.reports
         for report in self._reports.values():
             reports.expect(report, self._queue)
@@ -107,8 +108,11 @@ class OpenCLQueue(AsyncQueue):
             self._reports[prints] = Report(self._queue, self._device.printf_bytes if prints else 0)
         return self._reports[prints]
 
-    def _keep(self, events: list[cl.Event]) -> None:
-        while self._copies and not is_pending(self._copies[0]):
-            self._copies.popleft()
-        self._copies += events
+    def _keep(self, transfer: Transfer) -> None:
+        self._drop_finished()
+        self._transfers.append(transfer)
         self._queue.flush()
+
+    def _drop_finished(self) -> None:
+        while self._transfers and not is_pending(self._transfers[0].event):
+            self._transfers.popleft()

@@ -109,9 +109,10 @@ class Instructions:
                 return {"global": self._parameter("arguments", "global_ptr arguments")}
             case "global":
                 return {"global": f"{self._address('data', 'data')} + {attr.offset}"}
-            case "shared" | "local":
-                space = SPACES[attr.space]
-                return {space: f"({space}_ptr){self._array(attr)}"}
+            case "shared":
+                return {"local": f"(local_ptr){self._array(attr)}"}
+            case "local":
+                return {"private": f"RC_PRIVATE({self._array(attr)})"}
             case "ptradd":
                 return {
                     part: base if part == TAG else self._offset(part, base, value.args[1])
@@ -155,7 +156,8 @@ class Instructions:
             # A driver aligns the memory for the parameter's type.
             return self._parameter("shared", "__local uint16 *dynamic")
         if variable not in self._arrays:
-            space, unit = SPACES[variable.space], min(variable.align, 4)
+            space = SPACES[variable.space]
+            unit = 1 if space == "private" else min(variable.align, 4)
             name = self._arrays[variable] = f"{space}{len(self._arrays)}"
             self._declarations.line(
                 f"__{space} {_ELEMENTS[unit]} {name}[{max(-(-variable.size // unit), 1)}]"

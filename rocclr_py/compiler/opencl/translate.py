@@ -22,7 +22,7 @@ from rocclr_py.compiler.opencl.specialise import (
     fix_block_shape,
 )
 from rocclr_py.compiler.portable.builder import remove_unused
-from rocclr_py.compiler.portable.form import Kernel, Type, Value
+from rocclr_py.compiler.portable.form import SYNC_POINTS, Kernel, Type, Value
 from rocclr_py.compiler.portable.loops import Structure
 from rocclr_py.errors import HipError
 from rocclr_py.status import hipError_t
@@ -58,6 +58,7 @@ def translate(kernel: Kernel, name: str, block: Dim3, features: Features) -> Ker
         "WIDTH": block[0],
         "HEIGHT": block[1],
         "DEPTH": block[2],
+        "RC_HAS_BARRIERS": int(flow.asks or any(value.op in SYNC_POINTS for value in values)),
         "RC_FP64": int(features.fp64),
         "RC_ATOMICS_64": int(features.atomics_64),
         "RC_PTX": int(features.ptx),

@@ -61,6 +61,14 @@ RC_SPACE(private)
     ((u32)get_local_id(0) + (HEIGHT > 1 ? WIDTH * (u32)get_local_id(1) : 0) +                      \
      (DEPTH > 1 ? WIDTH * HEIGHT * (u32)get_local_id(2) : 0))
 
+/* The address of a private array of bytes. PoCL takes a mere cast of it to be the same in all
+ * work-items, which then share one array after a barrier. So there it gets a varying zero. */
+#if defined(POCL_DEVICE_ADDRESS_BITS) && RC_HAS_BARRIERS
+#define RC_PRIVATE(bytes) (private_ptr)(bytes + (get_local_id(0) >> 16))
+#else
+#define RC_PRIVATE(bytes) (private_ptr)(bytes)
+#endif
+
 /* __syncthreads() orders global memory too. */
 #define RC_BARRIER() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 

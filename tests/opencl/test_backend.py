@@ -1,0 +1,103 @@
+"""Opening the backend, and its memory and builds."""
+
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+import rocclr_py as rc
+from rocclr_py import hip
+from rocclr_py_opencl import building, pocl
+from rocclr_py_opencl.discovery import find_devices
+
+
+def python(code, **environment):
+    command = [sys.executable, "-c", code]
+    return subprocess.run(command, env=os.environ | environment, capture_output=True, text=True)
+
+
+def test_without_pyopencl_the_error_says_what_to_install():
+    code = "import sys, rocclr_py; sys.modules['pyopencl'] = None; rocclr_py.Runtime('opencl')"
+    assert 'pip install "rocclr-py[opencl]"' in python(code).stderr
+
+
+def test_without_a_platform_the_error_says_what_to_install(monkeypatch):
+    monkeypatch.setattr("pyopencl.get_platforms", list)
+    with pytest.raises(rc.HipError, match=r"no OpenCL platform.*pyopencl\[pocl\]"):
+        rc.Runtime("opencl")
+
+
+def test_the_probe_for_a_gpu_loads_no_driver():
+    code = (
+        "import sys, rocclr_py_opencl; rocclr_py_opencl.rocclr_backend().may_have_gpu();"
+        "print('pyopencl' in sys.modules)"
+    )
+    assert python(code).stdout == "False\n"
+
+
+def test_devices_are_chosen_by_index_or_name():
+    first = find_devices(None, None)[0]
+    platform = f" {first.platform.name[:6].upper()} "
+    assert find_devices(platform, first.name.lower())[0] == first
+    assert find_devices(platform, 0) == find_devices(platform, " 0") == [first]
+    with pytest.raises(rc.HipError, match="no OpenCL platform matches 'abacus'; there are 0: "):
+        rc.Runtime("opencl", platform="abacus")
+    with pytest.raises(rc.HipError, match="no OpenCL device matches 99"):
+        rc.Runtime("opencl", device=99)
+
+
+def test_bad_options_are_refused():
+    for option, value in (("warp_size", 16), ("printf_bytes", 0)):
+        with pytest.raises(ValueError, match=f"{option} must be"):
+            rc.Runtime("opencl", **{option: value})
+
+
+def test_overlapping_copies_and_unaligned_fills(either):
+    want = np.arange(64, dtype=np.uint8)
+    data = rc.to_device(want)
+    assert hip.hipMemcpy(data.ptr + 5, data.ptr, 40, hip.hipMemcpyKind.hipMemcpyDefault)[0] == 0
+    assert hip.hipMemsetD16(data.ptr + 51, 0x0201, 2)[0] == 0
+    want[5:45], want[51:55] = range(40), [1, 2, 1, 2]
+    np.testing.assert_array_equal(data.numpy(), want)
+
+
+def test_more_than_the_driver_allows_at_once_is_refused(either):
+    with pytest.raises(rc.HipError) as caught:
+        rc.empty(find_devices(None, None)[0].max_mem_alloc_size + 1, np.uint8)
+    assert caught.value.code.name == "hipErrorOutOfMemory"
+
+
+def test_a_kernel_that_the_device_cannot_run_spoils_no_other(opencl):
+    source = """
+        __device__ int fib(int n) { return n < 2 ? n : fib(n - 1) + fib(n - 2); }
+        __global__ void deep(int* o) { *o = fib(*o); }
+        __global__ void flat(int* o) { *o = 4; }"""
+    program, out = rc.Program(source), rc.zeros(1, np.int32)
+    with pytest.raises(rc.HipError, match=r"kernel deep calls a recursive .* recursion"):
+        program.kernel("deep")[1, 1](out)
+    program.kernel("flat")[1, 1](out)
+    assert out.numpy() == 4
+
+
+def test_a_cached_binary_is_used_and_a_refused_one_is_rebuilt(opencl, run, monkeypatch):
+    # PoCL's binaries are as good as any, though they are not worth keeping.
+    monkeypatch.setattr(pocl, "PLATFORM", "")
+    stored, store, load = {}, building.cache.store, building.cache.load
+
+    def keep(name, content):
+        return stored.update({name: content}) if name.endswith(".clbin") else store(name, content)
+
+    monkeypatch.setattr(building.cache, "store", keep)
+    monkeypatch.setattr(
+        building.cache, "load", lambda name: stored.get(name) if ".clbin" in name else load(name)
+    )
+    assert run("o[t] = 1;", 2) == [1, 1]
+    (one,) = stored
+    assert run("o[t] = 2;", 2) == [2, 2]
+    (two,) = stored.keys() - {one}
+    stored[one] = stored[two]
+    assert run("o[t] = 1;", 2) == [2, 2]
+    stored[one] = b"not a binary" * 10
+    assert run("o[t] = 1;", 2) == [1, 1]

@@ -1,0 +1,53 @@
+"""printf, assert and trap, which reach the host through a buffer."""
+
+import numpy as np
+import pytest
+
+import rocclr_py as rc
+
+
+def test_strings_of_every_space_are_printed(either, run, capsys):
+    body = """
+        __shared__ char s[3];
+        char own[3] = {'p', char('0' + t), 0};
+        s[0] = s[1] = 's', s[2] = 0, o[t] = 'g';
+        __syncthreads();
+        printf(t ? "%*d%% %s %s\\n" : "%*d %s %s %s\\n", 3, t, own, s, (char*)(o + t));"""
+    run(body, 2)
+    assert sorted(capsys.readouterr().out.splitlines()) == ["  0 p0 ss g", "  1% p1 ss"]
+
+
+def test_output_that_does_not_fit_is_counted(fresh, run, capsys):
+    fresh(printf_bytes=1024)
+    # A record takes six words, so 21 fit.
+    with pytest.warns(RuntimeWarning, match="43 calls of printf .* printf_bytes"):
+        run('printf("%d\\n", t);', 64)
+    assert len(set(capsys.readouterr().out.split())) == 21
+    run('printf("%d\\n", t);', 2)
+    assert sorted(capsys.readouterr().out.split()) == ["0", "1"]
+
+
+@pytest.mark.parametrize("svm", [True, False])
+def test_an_assertion_names_its_kernel_among_several(fresh, svm):
+    fresh(svm=svm)
+    source = """
+        __global__ void fine(int n) { assert(n < 5); }
+        __global__ void wrong(int n) { assert(blockIdx.y * 10 + threadIdx.x != n); }"""
+    program, first, second = rc.Program(source, name="a.hip"), rc.Stream(), rc.Stream()
+    program.kernel("fine")[1, 4, 0, first](1)
+    program.kernel("wrong")[(1, 3), 4, 0, first](23)
+    second.wait(first)
+    with pytest.raises(rc.KernelFault) as caught:
+        second.synchronize()
+    assert caught.value.message == (
+        "a.hip:3: assertion `blockIdx.y * 10 + threadIdx.x != n` failed in kernel wrong, "
+        "block (0, 2, 0), thread (3, 0, 0)"
+    )
+    rc.device().reset()
+    assert rc.full(2, 7, np.int32).numpy().tolist() == [7, 7]
+
+
+def test_a_trap_names_its_line(fresh, run):
+    fresh()
+    with pytest.raises(rc.KernelFault, match=r"program\.hip:3.*trap in kernel k.*thread \(5,"):
+        run("if (t == 5) __builtin_trap();\n__syncthreads();", 8)
