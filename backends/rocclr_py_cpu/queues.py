@@ -29,7 +29,7 @@ from rocclr_py_cpu.settings import QueueSettings
 
 # Between two slices of a wait, Python can raise KeyboardInterrupt.
 _WAIT_SLICE_NANOSECONDS = 50_000_000
-_PENDING = 1
+_PENDING, _FAILED = 1, -1
 _ARGUMENT_CHUNKS = 8
 
 
@@ -52,28 +52,28 @@ class CpuFence(Fence):
 
     def peek(self) -> bool:
         value = self.value_within(0)
-        return value != _PENDING and self._finish(value)
+        if value == _FAILED:
+            raise self._queue.device.fault()
+        return value != _PENDING
 
     def done(self) -> bool:
-        return self.peek()
+        if finished := self.value_within(0) != _PENDING:
+            self.wait()
+        return finished
 
     def wait(self) -> None:
         while (value := self.value_within(_WAIT_SLICE_NANOSECONDS)) == _PENDING:
             pass
-        self._finish(value)
+        listener = self._queue.pool.listener
+        if listener.buffers:
+            listener.flush()
+        if value == _FAILED:
+            raise self._queue.device.fault()
 
     def seconds_since(self, earlier: Fence) -> float:
         assert isinstance(earlier, CpuFence)
         time_of = self._queue.lib.rc_signal_time
         return float(time_of(self.signal) - time_of(earlier.signal)) / 1e9
-
-    def _finish(self, value: int) -> bool:
-        listener = self._queue.pool.listener
-        if listener.buffers:
-            listener.flush()
-        if value:
-            raise self._queue.device.fault()
-        return True
 
 
 class CpuQueue(AsyncQueue):

@@ -119,7 +119,7 @@ static bool await_packet(struct worker *worker, struct rc_queue *queue) {
     if (finished < queue->visible)
         return true;
     for (uint64_t end = 0; (queue->visible = queue->written) == finished; relax()) {
-        end = end ? end : now() + (worker->pool->cores > 1 ? LINGER_NANOSECONDS : 0);
+        end = end ? end : now() + (delays_host(worker->pool) ? 0 : LINGER_NANOSECONDS);
         bool give_up = now() >= end || RELAXED(worker->pool->epoch) != worker->seen_epoch;
         if (give_up && unschedule(queue))
             return false;
@@ -155,7 +155,9 @@ static bool run_packet(struct worker *worker, struct rc_queue *queue) {
 
 /* Works on a queue, as its owner or as one of its crew, for as long as it has work for us. */
 static void serve(struct worker *worker, struct rc_queue *queue, bool owner) {
-    if (!owner) {
+    if (owner) {
+        note_core(&worker->pool->owner_core);
+    } else {
         if (!work_in_crew(worker, queue))
             return;
         finish_dispatch(queue);

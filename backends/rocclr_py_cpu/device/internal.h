@@ -3,6 +3,7 @@
 #define ROCCLR_DEVICE_INTERNAL_H
 
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -95,9 +96,25 @@ struct rc_pool {
     _Atomic uint32_t hosts_sleeping;
     _Atomic uint32_t monitor_parked;
 
+    /* Where the host, and the latest owner of a queue, last ran. On a busy machine the two may
+     * share a core, and then whoever polls only keeps the other from running. */
+    _Alignas(64) _Atomic int host_core, owner_core;
+
     _Alignas(64) _Atomic uint32_t doorbell;
     _Atomic uint32_t listeners_sleeping;
 };
+
+/* Writes only on a change, so that the cache line stays shared. */
+static inline int note_core(_Atomic int *last) {
+    int core = sched_getcpu();
+    if (RELAXED(*last) != core)
+        PUBLISH(*last, core);
+    return core;
+}
+
+static inline bool delays_host(struct rc_pool *pool) {
+    return !RELAXED(pool->hosts_sleeping) && sched_getcpu() == RELAXED(pool->host_core);
+}
 
 static inline struct packet *packet_at(const struct rc_queue *queue, uint64_t index) {
     return &queue->ring[index & (queue->settings.packets - 1)];

@@ -1,7 +1,6 @@
 /* The host's side of a queue: its packet ring and argument pool. Calls on one never overlap. */
 #include "internal.h"
 
-#include <sched.h>
 #include <sys/mman.h>
 
 #define ARGUMENT_ALIGNMENT 64
@@ -41,9 +40,9 @@ struct rc_queue *rc_queue_create(struct rc_pool *pool, struct rc_device *device,
     return queue;
 }
 
-/* The queue's work is done, or its device is stopping, but its owner may not have left yet. */
+/* Waits for its work, and then for its last owner to leave the lock. */
 void rc_queue_destroy(struct rc_queue *queue) {
-    for (int attempt = 0; queue->scheduled; attempt++)
+    for (int attempt = 0; queue->finished != queue->written || queue->scheduled; attempt++)
         attempt < 100 ? (void)sched_yield() : nap(MILLISECOND / 10);
     pool_lock(queue->pool);
     pool_unlock(queue->pool);
@@ -83,6 +82,7 @@ static struct packet *reserve_packet(struct rc_queue *queue) {
 }
 
 static void submit_packet(struct rc_queue *queue) {
+    note_core(&queue->pool->host_core);
     queue->written = ++queue->statistics.written;
     if (!queue->scheduled && !SWAP(queue->scheduled, true))
         schedule(queue);

@@ -171,7 +171,8 @@ static bool poll_epoch(struct worker *worker, uint64_t until) {
     for (; RELAXED(pool->epoch) == worker->seen_epoch; relax()) {
         uint32_t sleeping = RELAXED(pool->sleeping);
         bool crowded = pool->threads - sleeping + !RELAXED(pool->hosts_sleeping) > pool->cores;
-        if ((crowded || now() >= until) && SWAP_IF(pool->sleeping, &sleeping, sleeping + 1))
+        if ((crowded || delays_host(pool) || now() >= until) &&
+            SWAP_IF(pool->sleeping, &sleeping, sleeping + 1))
             return false;
     }
     return true;

@@ -65,6 +65,8 @@ static void signal_complete(struct rc_signal *signal, struct rc_pool *pool, bool
 
 /* Polling is only worth it while the host takes no core from a worker. */
 static void poll_signal(struct rc_signal *signal, struct rc_pool *pool, uint64_t nanoseconds) {
+    if (note_core(&pool->host_core) == RELAXED(pool->owner_core))
+        return;
     for (uint64_t end = now() + nanoseconds; RELAXED(signal->value) == RC_SIGNAL_PENDING; relax()) {
         uint32_t idle =
             smaller(RELAXED(pool->sleeping) + RELAXED(pool->spinning), pool->threads - 1);

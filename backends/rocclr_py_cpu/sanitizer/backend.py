@@ -12,7 +12,7 @@ from rocclr_py_cpu.device import Device
 from rocclr_py_cpu.queues import CpuQueue
 from rocclr_py_cpu.sanitizer.checker import Checker
 from rocclr_py_cpu.sanitizer.modules import SanitizedModule
-from rocclr_py_cpu.sanitizer.queues import CheckedDevice, CheckedQueue
+from rocclr_py_cpu.sanitizer.queues import CheckedDevice, CheckedQueue, CheckedReplay
 from rocclr_py_cpu.settings import CpuOptions
 
 #: Left unused after each allocation.
@@ -71,8 +71,8 @@ class CheckedBackend(CpuBackend):
 
     def build_replay(
         self, device: int, commands: Sequence[Command], dependencies: Sequence[Sequence[int]]
-    ) -> None:
-        """Each run of a command needs its own place among the other streams' work."""
+    ) -> CheckedReplay:
+        return CheckedReplay(commands, dependencies)
 
     def register(self, device: int, address: int, size: int) -> int:
         self._checker.add(self._lib.RC_OBJECT_FOREIGN, address, size)

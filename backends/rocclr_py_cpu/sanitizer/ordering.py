@@ -11,13 +11,15 @@ import itertools
 import threading
 
 Clock = dict[int, int]
+#: The numbers after a stream's own stand for the branches of a graph that runs on it.
+BRANCHES = 31
 
 
 class Ordering:
     """Any thread may call it."""
 
     def __init__(self) -> None:
-        self.streams = itertools.count(1)
+        self.streams = itertools.count(0, BRANCHES + 1)
         self._lock = threading.Lock()
         self._operations = itertools.count(1)
         #: The last operation of each stream that has work unseen by the host.
@@ -47,6 +49,14 @@ class Ordering:
                     del self._latest[stream], self._host[stream]
                 elif stream in self._host:
                     self._host[stream] = max(self._host[stream], last)
+
+
+def branch_stream(stream: int, branch: int) -> int:
+    return stream + 1 + branch
+
+
+def are_branches_of_one_graph(first: int, second: int) -> bool:
+    return first // (BRANCHES + 1) == second // (BRANCHES + 1)
 
 
 def advance(clock: Clock, to: Clock) -> None:

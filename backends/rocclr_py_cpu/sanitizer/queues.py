@@ -4,11 +4,15 @@ from __future__ import annotations
 
 import collections
 import functools
+import itertools
+from collections.abc import Sequence
 from typing import Any
 
 import attrs
 
 from rocclr_py.backend import (
+    AsyncQueue,
+    Command,
     Copy,
     Dim3,
     Fence,
@@ -18,6 +22,7 @@ from rocclr_py.backend import (
     PitchedCopy,
     PitchedFill,
     PoolNotice,
+    Replay,
     hipError_t,
 )
 from rocclr_py_cpu import native
@@ -25,9 +30,16 @@ from rocclr_py_cpu.device import Device, WorkerPool
 from rocclr_py_cpu.queues import CpuFence, CpuQueue
 from rocclr_py_cpu.sanitizer.checker import OPERATION_ARGUMENT_BYTES, Checker, entry_point
 from rocclr_py_cpu.sanitizer.modules import SanitizedKernel
-from rocclr_py_cpu.sanitizer.ordering import Clock, advance
+from rocclr_py_cpu.sanitizer.ordering import BRANCHES, Clock, advance, branch_stream
 from rocclr_py_cpu.sanitizer.reports import Transfer, as_fault
 from rocclr_py_cpu.settings import QueueSettings
+
+_METHODS: dict[type[Command], str] = {
+    Launch: "launch",
+    Copy: "copy",
+    PitchedCopy: "copy_pitched",
+    Fill: "fill",
+}
 
 
 class CheckedDevice(Device):
@@ -55,11 +67,6 @@ class CheckedFence(CpuFence):
         super().__init__(signal, queue)
         self.clock = clock
         self._checker = queue.checker
-
-    def done(self) -> bool:
-        if finished := self.peek():
-            self.wait()
-        return finished
 
     def wait(self) -> None:
         super().wait()
@@ -116,6 +123,21 @@ class CheckedQueue(CpuQueue):
     def notice(self, command: PoolNotice) -> None:
         self._inspect(Transfer.FREE, (command.size, 1, 1), destination=[command.address])
 
+    def run_graph(self, nodes: Sequence[tuple[Command, Sequence[int], int]]) -> None:
+        """Run commands in order, but check them as if only their dependencies ordered them."""
+        stream, before = self._stream, self.checker.ordering.snapshot(self._clock)
+        after, clocks = self._clock, list[Clock]()
+        try:
+            for command, dependencies, branch in nodes:
+                self._stream, self._clock = branch_stream(stream, branch), dict(before)
+                for index in dependencies:
+                    advance(self._clock, clocks[index])
+                getattr(self, _METHODS[type(command)])(command)
+                clocks.append(self._clock)
+                advance(after, self._clock)
+        finally:
+            self._stream, self._clock = stream, after
+
     def record(self, timed: bool) -> CheckedFence:
         clock = self.checker.ordering.snapshot(self._clock)
         return CheckedFence(self._record_signal(timed), self, clock)
@@ -156,6 +178,26 @@ class CheckedQueue(CpuQueue):
         # A barrier that closes a chunk of the argument pool may come before its packet.
         self._in_flight.append((counts.written + 1, operation, (unordered, keep)))
         return int(checker.ffi.cast("uintptr_t", operation)).to_bytes(8, "little")
+
+
+class CheckedReplay(Replay):
+    """A graph cut into chains, each of which the checker takes for a stream."""
+
+    def __init__(self, commands: Sequence[Command], dependencies: Sequence[Sequence[int]]) -> None:
+        self._nodes: list[tuple[Command, Sequence[int], int]] = []
+        branch_ending_at: dict[int, int] = {}
+        # Once these are used up, chains share them, and races among those go unseen.
+        fresh = itertools.cycle(range(BRANCHES))
+        for index, (command, earlier) in enumerate(zip(commands, dependencies, strict=True)):
+            end = next((each for each in earlier if each in branch_ending_at), None)
+            branch = branch_ending_at[index] = (
+                next(fresh) if end is None else branch_ending_at.pop(end)
+            )
+            self._nodes.append((command, earlier, branch))
+
+    def launch(self, queue: AsyncQueue) -> None:
+        assert isinstance(queue, CheckedQueue)
+        queue.run_graph(self._nodes)
 
 
 @functools.cache

@@ -13,9 +13,11 @@ import attrs
 from rocclr_py.backend import Signature, Source, hipError_t
 from rocclr_py.backend.checking import CheckedKernel
 from rocclr_py_cpu.device import coordinates
+from rocclr_py_cpu.sanitizer.ordering import are_branches_of_one_graph
 
 _MOST_SHOWN = 8
 _LONGEST_LINE = 200
+_FOREIGN_LOCAL = "which is local memory of another thread, or of a call that has returned"
 _NOWHERE = ("", 0)
 
 
@@ -122,8 +124,8 @@ class Describer:
     def _bad_access(self, finding: Any) -> str:
         lib, kind, verb = self._lib, finding.kind, _verb(finding.actor)
         if kind == lib.RC_FOUND_WILD:
-            origin = self._argument(finding)
-            return f"illegal {verb} at {finding.address:#x}{origin}, {_stray(finding.address)}"
+            what = _FOREIGN_LOCAL if finding.detail else _stray(finding.address)
+            return f"illegal {verb} at {finding.address:#x}{self._argument(finding)}, {what}"
         target, offset = self._object(finding), finding.address - finding.object.start
         if kind == lib.RC_FOUND_OUT_OF_BOUNDS:
             where = _outside(offset, finding.object.size)
@@ -147,6 +149,11 @@ class Describer:
         where = f"offset {finding.address - finding.object.start} of {self._object(finding)}"
         details = [self._act(f"{_verb(each)} by", each) for each in (actor, other)]
         if finding.kind == self._lib.RC_FOUND_HAZARD:
+            if are_branches_of_one_graph(actor.operation.stream, other.operation.stream):
+                return (
+                    f"race between two graph nodes, with no edge between them, at {where}",
+                    details,
+                )
             return f"race between two streams, with no event between them, at {where}", details
         between = "threads of a block" if actor.block == other.block else "blocks"
         return f"data race between {between} at {where}", details

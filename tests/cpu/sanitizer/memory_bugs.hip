@@ -115,6 +115,16 @@ KERNEL(local_overrun_in_a_recursive_function) {
     o[0] = last_of(three, 2);
 }
 
+// <<<1, 2>>> illegal read; local memory of another thread
+KERNEL(pointer_to_another_threads_local) {
+    __shared__ int *published;
+    int own[2] = {t, t};
+    if (t == 0)
+        published = own;
+    __syncthreads();
+    o[t] = *published; // here
+}
+
 // <<<1, 9>>> out-of-bounds read; constant variable 'table' (32 bytes)
 KERNEL(constant_read_past_end) {
     o[t] = table[t]; // here

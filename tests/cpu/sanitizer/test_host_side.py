@@ -230,6 +230,27 @@ def test_a_graph_is_checked():
     assert "out-of-bounds" in str(fault())
 
 
+@pytest.mark.parametrize("forks_early", [False, True])
+def test_a_graphs_branches_are_checked_like_streams(forks_early):
+    (origin, side), data, out = two_streams(), zeros(4), zeros(8)
+    with origin.capture() as graph:
+        early = origin.record()
+        kernel("put")[1, 4, 0, origin](data, 1)
+        side.wait(early if forks_early else origin.record())
+        kernel("get")[1, 4, 0, side](out[:4], data)
+        kernel("get")[1, 4, 0, origin](out[4:], data)
+        origin.wait(side.record())
+        kernel("put")[1, 8, 0, origin](out, 2)
+    graph.launch(origin)
+    if forks_early:
+        assert "race between two graph nodes" in str(fault())
+    else:
+        graph.launch(origin)
+        kernel("get")[1, 4, 0, origin](data, out)
+        origin.synchronize()
+        assert list(data.numpy()) == [2] * 4
+
+
 def test_an_early_exit_is_one_warning():
     out = zeros(128)
     with warnings.catch_warnings(record=True) as caught:

@@ -106,7 +106,10 @@ static COLD char *reject(struct block *block, const struct access *access, uint3
         kind = RC_FOUND_OUT_OF_BOUNDS;
     else if (access->address % alignment)
         kind = RC_FOUND_MISALIGNED;
-    report_access(kind, access, alignment);
+    const struct mapping *stack = &block->worker->stack, *scratch = &block->worker->scratch;
+    bool is_local = access->address - (uint64_t)stack->start < stack->size ||
+                    access->address - (uint64_t)scratch->start < scratch->size;
+    report_access(kind, access, kind == RC_FOUND_WILD ? is_local : alignment);
     return memset(block->nowhere, 0, sizeof block->nowhere);
 }
 

@@ -107,7 +107,8 @@ struct rc_finding {
     struct rc_object object;
     uint64_t address;
     uint32_t size;
-    uint32_t detail;  /* the alignment that was due, or the lane that was inactive */
+    /* The alignment that was due, the inactive lane, or whether a wild address is local. */
+    uint32_t detail;
     int32_t argument; /* the offset of a kernel argument that points into the object, or -1 */
 };
 
