@@ -8,6 +8,7 @@ Every function returns a tuple: the status, then the outputs. A HIP failure neve
 from typing import TYPE_CHECKING
 
 from rocclr_py.hip._allocation import *
+from rocclr_py.hip._array_copies import *
 from rocclr_py.hip._arrays import *
 from rocclr_py.hip._attribute_enum import *
 from rocclr_py.hip._box_copies import *
@@ -15,11 +16,13 @@ from rocclr_py.hip._callbacks import *
 from rocclr_py.hip._capture import *
 from rocclr_py.hip._constants import *
 from rocclr_py.hip._copies import *
+from rocclr_py.hip._copy_nodes import *
 from rocclr_py.hip._device_structs import *
 from rocclr_py.hip._devices import *
 from rocclr_py.hip._enums import *
 from rocclr_py.hip._errors import *
 from rocclr_py.hip._fills import *
+from rocclr_py.hip._functions import *
 from rocclr_py.hip._graphs import *
 from rocclr_py.hip._handles import *
 from rocclr_py.hip._launch import *

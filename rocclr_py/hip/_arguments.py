@@ -57,7 +57,8 @@ def pack(function: Function, kernelParams: PointerLike, extra: PointerLike = Non
         # The core refuses the launch. A stale handle's signature may be another function's.
         return b""
     signature = function.signature
-    values, addresses = _entries(extra), _entries(kernelParams)
+    values = _entries(extra, HipModuleLaunchKernel_extra)
+    addresses = _entries(kernelParams, ListOfPointer)
     if values and addresses:
         raise invalid("give a launch either kernelParams or extra, not both")
     if type(values) is Pointer and values:
@@ -89,10 +90,12 @@ def unpack(signature: Signature, arguments: bytes) -> KernelParams:
     )
 
 
-def _entries(given: PointerLike) -> Sequence[Any] | Pointer | None:
+def _entries(
+    given: PointerLike, wrapper: type[HipModuleLaunchKernel_extra | ListOfPointer]
+) -> Sequence[Any] | Pointer | None:
     if given is None or isinstance(given, _SEQUENCES):
         return given
-    wrapped = given._entries if isinstance(given, _WRAPPERS) else None
+    wrapped = given._entries if isinstance(given, wrapper) else None
     return Pointer(given) if wrapped is None else wrapped
 
 
@@ -103,7 +106,9 @@ class _Slot(ValueSlot):
         super().__init__(kernel, place, parameter)
         self.size = parameter.type.size
         self.place = slice(parameter.offset, parameter.offset + self.size)
-        self.is_pointer = parameter.type.kind == "pointer"
+        # A driver's own binary may give only a size, and 8 bytes can be an address.
+        kind = parameter.type.kind
+        self.is_pointer = kind == "pointer" or (kind == "opaque" and self.size == 8)
 
     def from_value(self, value: Any) -> bytes:
         if self.is_pointer and isinstance(value, Pointer) and value._owner is None:
@@ -112,7 +117,7 @@ class _Slot(ValueSlot):
             return bytes(value)
         if isinstance(value, np.generic):
             return value.tobytes()
-        if self.is_pointer:
+        if self.is_pointer and not (isinstance(value, Struct) and self.type.kind == "opaque"):
             return self._device_address(value).to_bytes(8, "little")
         if isinstance(value, _BY_VALUE):
             return bytes(value)
@@ -154,7 +159,6 @@ class _Slot(ValueSlot):
             raise invalid(str(self.refusal(complaint))) from None
 
 
-_WRAPPERS = (HipModuleLaunchKernel_extra, ListOfPointer)
 _slots: weakref.WeakKeyDictionary[Function, list[_Slot]] = weakref.WeakKeyDictionary()
 
 

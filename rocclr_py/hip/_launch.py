@@ -10,9 +10,9 @@ from rocclr_py.errors import HipError
 from rocclr_py.hip._arguments import pack
 from rocclr_py.hip._calls import invalid, status
 from rocclr_py.hip._convert import as_bits, as_size, as_uint
+from rocclr_py.hip._functions import function_of
 from rocclr_py.hip._handles import hipEvent_t, hipFunction_t, queue_of
 from rocclr_py.hip._launch_structs import dim3, hipFunctionLaunchParams, hipLaunchParams
-from rocclr_py.hip._modules import function_of
 from rocclr_py.hip._pointer import PointerLike, address_of, read_bytes
 from rocclr_py.hip._struct import structs_of
 from rocclr_py.status import hipError_t

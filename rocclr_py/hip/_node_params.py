@@ -22,6 +22,7 @@ from rocclr_py.hip._arguments import unpack
 from rocclr_py.hip._callbacks import host_call
 from rocclr_py.hip._convert import as_enum
 from rocclr_py.hip._enums import hipGraphNodeType
+from rocclr_py.hip._functions import function_of
 from rocclr_py.hip._graphs import nodes_of
 from rocclr_py.hip._handles import (
     hipEvent_t,
@@ -41,7 +42,6 @@ from rocclr_py.hip._launch_structs import (
 )
 from rocclr_py.hip._memory_enums import hipMemAllocationType, hipMemLocationType
 from rocclr_py.hip._memory_structs import hipMemcpy3DParms, hipMemLocation, hipMemPoolProps
-from rocclr_py.hip._modules import function_of
 from rocclr_py.hip._pointer import PointerLike, address_of
 from rocclr_py.hip._pools import pool_device
 from rocclr_py.status import hipError_t

@@ -158,8 +158,10 @@ def _resolve(value: Any) -> tuple[int, int | None, object]:
     if not view.c_contiguous:
         return _resolve_array(np.asarray(view))
     address = np.frombuffer(view, np.uint8).ctypes.data
+    # A slice, or a ctypes object over borrowed memory, says nothing of where that memory ends.
+    is_whole = view.obj is value and getattr(value, "_b_needsfree_", True)
     # The view stops a bytearray from moving while its address is in use.
-    return address, address + view.nbytes if view.obj is value else None, view
+    return address, address + view.nbytes if is_whole else None, view
 
 
 def _resolve_array(array: np.ndarray[Any, Any]) -> tuple[int, int | None, object]:
@@ -170,7 +172,7 @@ def _resolve_array(array: np.ndarray[Any, Any]) -> tuple[int, int | None, object
     address = array.ctypes.data
     # A slice may stand for "from here on", as a C pointer does, so its base sets the limit.
     whole = array if array.base is None else array.base
-    if isinstance(whole, np.ndarray) and whole.flags.forc:
+    if isinstance(whole, np.ndarray) and whole.flags.forc and whole.flags.owndata:
         return address, whole.ctypes.data + whole.nbytes, array
     return address, None, array
 

@@ -9,6 +9,8 @@ import pytest
 
 import rocclr_py as rc
 from rocclr_py import hip
+from rocclr_py.compiler.code_object import Parameter, Signature, ValueType
+from rocclr_py.hip._arguments import pack
 from rocclr_py.hip.types import ListOfPointer
 from rocclr_py.testing.conformance.runtime.support import code, compile_image, ok, read
 
@@ -85,7 +87,7 @@ def test_kernel_params_are_addresses(mix, result, pointer_as, list_as):
 def test_extra_in_its_c_form(mix, result):
     buffer = bytearray(struct.pack("i3fPed2f", 1, 2, 3, 4, int(result), 5, 6, 0, 7))
     size = ctypes.c_size_t(len(buffer))
-    markers = (ctypes.c_void_p * 5)(1, int(hip.Pointer(buffer)), 2, ctypes.addressof(size), 3)
+    markers = ListOfPointer([1, buffer, 2, size, 3])
     ok(launch(mix, extra=markers))
     assert read(result, 1, np.float32) == EXPECTED
     size.value -= 1
@@ -110,6 +112,17 @@ def test_a_mismatch_names_the_parameter(mix, result, place, value, error, words)
     with pytest.raises(error, match=words):
         launch(mix, extra=values)
     assert read(result) == [0]
+
+
+def test_parameters_of_which_only_the_size_is_known(result):
+    class Function:
+        alive = True
+        signature = Signature(
+            "k", "k", tuple(Parameter("", 8 * i, ValueType("?", "opaque", 8)) for i in range(4)), 32
+        )
+
+    packed = pack(Function(), None, [result, None, ctypes.c_double(1), hip.float2(2, 3)])
+    assert packed == struct.pack("PPd2f", int(result), 0, 1, 2, 3)
 
 
 def test_a_wrong_count_is_refused(mix, result):

@@ -107,6 +107,8 @@ def test_a_copy_past_the_end_of_a_python_buffer_is_refused(bench):
     assert not small.any()
     ok(hip.hipMemcpy(small[4:5], data, 16, TO_HOST))
     assert small.tolist() == [0, 0, 0, 0, 0, 1, 2, 3]
+    ok(hip.hipMemcpy(ctypes.c_char.from_buffer(small), data, 32, TO_HOST))
+    assert small.tolist() == list(range(8))
 
 
 def test_a_graph_keeps_its_host_buffers_alive(bench):

@@ -5,6 +5,7 @@ import copy
 import ctypes
 import gc
 import pickle
+import sys
 import types
 
 import numpy as np
@@ -144,6 +145,11 @@ def test_numpy_views_host_memory_but_not_device_memory(rocclr_runtime):
     with pytest.raises(TypeError, match="hipMemcpy"):
         np.asarray(device)
     ok(hip.hipFree(device))
+
+
+@pytest.mark.skipif(sys.version_info < (3, 12), reason="Python classes export buffers from 3.12")
+def test_host_memory_exports_a_buffer():
+    assert memoryview(DeviceArray(MATRIX)[1]).tolist() == [MATRIX[1].tolist()]
 
 
 def test_the_pythonic_arrays_and_streams_are_pointers(rocclr_runtime):

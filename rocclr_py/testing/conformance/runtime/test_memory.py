@@ -5,6 +5,7 @@ import ctypes
 import numpy as np
 import pytest
 
+import rocclr_py as rc
 from rocclr_py import hip
 from rocclr_py.testing.conformance.runtime.support import (
     TO_HOST,
@@ -42,6 +43,14 @@ def test_mem_3_freeing_waits_for_every_stream(bench):
     assert bench.gate(stream).blocks(lambda: hip.hipFree(data))
     assert bench.gate(stream).blocks(lambda: hip.hipHostFree(pinned))
     assert bench.gate(stream).blocks(lambda: hip.hipFreeArray(array))
+
+
+def test_mem_3_freeing_pool_memory_does_not_wait(bench):
+    stream = bench.free_stream()
+    data = ok(hip.hipMallocAsync(64, stream))
+    gate = bench.gate(stream)
+    ok(hip.hipFree(data))
+    assert not gate.passed
 
 
 def test_mem_4_any_address_resolves_to_its_allocation(bench):
@@ -108,7 +117,7 @@ def test_ptr_2_unknown_addresses_are_unregistered(pointer):
     assert not found.hostPointer and not found.devicePointer
 
 
-@pytest.mark.rocclr_needs("host_register")
+@pytest.mark.rocclr_needs("host_register", "mapped_host_memory")
 def test_ptr_3_reg_2_registered_memory_is_found_by_either_address(bench):
     array = bench.registered(1024)
     mapped = ok(hip.hipHostGetDevicePointer(array, 0))
@@ -161,7 +170,8 @@ def test_reg_2_kernels_reach_registered_and_pinned_memory(bench):
 @pytest.mark.rocclr_needs("host_register")
 def test_reg_3_reg_4_unregistering(bench):
     array = bench.registered(1024)
-    mapped = ok(hip.hipHostGetDevicePointer(array, 0))
+    is_mapped = rc.device().supports("mapped_host_memory")
+    mapped = ok(hip.hipHostGetDevicePointer(array, 0)) if is_mapped else array
     assert code(hip.hipHostRegister(array, array.nbytes, 0)) == "HostMemoryAlreadyRegistered"
     assert code(hip.hipHostFree(array)) == "InvalidValue"
     assert code(hip.hipHostUnregister(None)) == "InvalidValue"

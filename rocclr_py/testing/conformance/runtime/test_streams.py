@@ -199,8 +199,8 @@ def test_stream_9_null_stream_calls_leave_nothing_behind(bench):
 def test_stream_10_exit_with_live_streams_is_clean(rocclr_environ, direct):
     script = """
         bench = Bench()
-        data = bench.device(range(1024))
         for stream in (None, bench.stream(), bench.free_stream(), hip.hipStreamPerThread):
+            data = ok(hip.hipMalloc(4096))
             ok(hip.hipLaunchHostFunc(stream, lambda _: None, None))
             ok(hip.hipMemsetAsync(data, 1, 4096, stream))
         print("end")
