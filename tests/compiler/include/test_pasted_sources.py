@@ -182,6 +182,25 @@ def test_rarer_spellings_that_amd_accepts():
     ) == [-2, 6, 2, 3, 116, 24]
 
 
+def test_builtins_that_tuned_kernels_use():
+    preamble = """__device__ int hinted() {
+        __builtin_amdgcn_s_waitcnt(0);
+        __builtin_amdgcn_s_setprio(1);
+        __builtin_amdgcn_sched_group_barrier(1, 1, 0);
+        __builtin_amdgcn_iglp_opt(0);
+        asm volatile("" ::: "memory");
+        return __builtin_amdgcn_s_memtime() && __builtin_amdgcn_s_memrealtime();
+    }"""
+    assert values_of(
+        preamble,
+        "hinted()",
+        "__builtin_amdgcn_grid_size_x() + __builtin_amdgcn_workgroup_size_z()",
+        "__builtin_amdgcn_rcp(two) + __builtin_amdgcn_rsq(two * 8)",
+        "__builtin_amdgcn_sqrtf(two * 8) + __builtin_amdgcn_cosf(two / 4)",
+        "__builtin_amdgcn_alignbyte(0x11, 0x22000000, two + 1)",
+    ) == [1, 2, 0.75, 3, 0x1122]
+
+
 def test_overloads_of_mixed_types_keep_the_value():
     assert values_of(
         "enum { TILE = 16 };",

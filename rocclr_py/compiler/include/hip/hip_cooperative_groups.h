@@ -126,13 +126,16 @@ class coalesced_group : public __warp_group {
         : __warp_group({__coalesced, __popcll(lanes), __popcll(lanes & __lanemask_lt()), lanes},
                        meta_rank, meta_size) {}
 
-    template <class _T> __ROCCLR_DEVICE _T shfl(_T value, unsigned source) const {
+    template <class _T>
+    __ROCCLR_DEVICE _T shfl(__ROCCLR_MAYBE_UNSET _T value, unsigned source) const {
         return __read_rank(value, source % __size);
     }
-    template <class _T> __ROCCLR_DEVICE _T shfl_up(_T value, unsigned delta) const {
+    template <class _T>
+    __ROCCLR_DEVICE _T shfl_up(__ROCCLR_MAYBE_UNSET _T value, unsigned delta) const {
         return __read_rank(value, delta <= __rank ? __rank - delta : __rank);
     }
-    template <class _T> __ROCCLR_DEVICE _T shfl_down(_T value, unsigned delta) const {
+    template <class _T>
+    __ROCCLR_DEVICE _T shfl_down(__ROCCLR_MAYBE_UNSET _T value, unsigned delta) const {
         return __read_rank(value, delta < __size - __rank ? __rank + delta : __rank);
     }
 
@@ -155,16 +158,19 @@ template <unsigned _Size> class thread_block_tile<_Size, void> : public __warp_g
     static __ROCCLR_DEVICE constexpr unsigned num_threads() { return _Size; }
     static __ROCCLR_DEVICE unsigned thread_rank() { return __lane_id() % _Size; }
 
-    template <class _T> __ROCCLR_DEVICE _T shfl(_T value, int source) const {
+    template <class _T> __ROCCLR_DEVICE _T shfl(__ROCCLR_MAYBE_UNSET _T value, int source) const {
         return __shfl(value, source, _Size);
     }
-    template <class _T> __ROCCLR_DEVICE _T shfl_up(_T value, unsigned delta) const {
+    template <class _T>
+    __ROCCLR_DEVICE _T shfl_up(__ROCCLR_MAYBE_UNSET _T value, unsigned delta) const {
         return __shfl_up(value, delta, _Size);
     }
-    template <class _T> __ROCCLR_DEVICE _T shfl_down(_T value, unsigned delta) const {
+    template <class _T>
+    __ROCCLR_DEVICE _T shfl_down(__ROCCLR_MAYBE_UNSET _T value, unsigned delta) const {
         return __shfl_down(value, delta, _Size);
     }
-    template <class _T> __ROCCLR_DEVICE _T shfl_xor(_T value, unsigned flipped) const {
+    template <class _T>
+    __ROCCLR_DEVICE _T shfl_xor(__ROCCLR_MAYBE_UNSET _T value, unsigned flipped) const {
         return __shfl_xor(value, flipped, _Size);
     }
 };

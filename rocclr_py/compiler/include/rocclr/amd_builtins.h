@@ -46,8 +46,8 @@ __ROCCLR_DEVICE int dpp_source(int lane, int control) {
 }
 
 template <class _T>
-__ROCCLR_DEVICE _T update_dpp(same_as<_T> old, _T value, int control, int rows, int banks,
-                              bool zero_if_missing) {
+__ROCCLR_DEVICE _T update_dpp(__ROCCLR_MAYBE_UNSET same_as<_T> old, __ROCCLR_MAYBE_UNSET _T value,
+                              int control, int rows, int banks, bool zero_if_missing) {
     int lane = __lane_id(), source = dpp_source(lane, control);
     unsigned long long active = __activemask();
     bool present = source >= 0 && active >> source & 1;
@@ -81,15 +81,6 @@ __ROCCLR_DEVICE _Sum dot_bytes(unsigned a, unsigned b, _Sum start, bool saturate
     return saturate ? __builtin_elementwise_add_sat(sum, start) : _Sum(unsigned(sum) + start);
 }
 
-__ROCCLR_DEVICE int signed_field(int word, unsigned offset, unsigned width) {
-    unsigned unused = -width & 31;
-    return width % 32 ? int(unsigned(word >> offset % 32) << unused) >> unused : 0;
-}
-
-__ROCCLR_DEVICE float median(float a, float b, float c) {
-    return ::fmaxf(::fminf(a, b), ::fminf(::fmaxf(a, b), c));
-}
-
 } // namespace __rocclr
 
 #define __builtin_amdgcn_update_dpp(...) ::__rocclr::update_dpp(__VA_ARGS__)
@@ -97,39 +88,12 @@ __ROCCLR_DEVICE float median(float a, float b, float c) {
 #define __builtin_amdgcn_perm(...) ::__rocclr::permute_bytes(__VA_ARGS__)
 #define __builtin_amdgcn_sdot4(...) ::__rocclr::dot_bytes<signed char, int>(__VA_ARGS__)
 #define __builtin_amdgcn_udot4(...) ::__rocclr::dot_bytes<unsigned char, unsigned>(__VA_ARGS__)
-#define __builtin_amdgcn_ubfe(...) ::__bitextract_u32(__VA_ARGS__)
-#define __builtin_amdgcn_sbfe(...) ::__rocclr::signed_field(__VA_ARGS__)
 #define __builtin_amdgcn_alignbit(high, low, bits) ::__funnelshift_r(low, high, bits)
 #define __builtin_amdgcn_alignbyte(high, low, bytes) ::__funnelshift_r(low, high, 8 * (bytes))
 
-#define __builtin_amdgcn_fmed3f(...) ::__rocclr::median(__VA_ARGS__)
-#define __builtin_amdgcn_rcpf(...) (1 / float(__VA_ARGS__))
-#define __builtin_amdgcn_rcp(...) (1 / double(__VA_ARGS__))
-#define __builtin_amdgcn_rsqf(...) ::rsqrtf(__VA_ARGS__)
-#define __builtin_amdgcn_rsq(...) ::rsqrt(double(__VA_ARGS__))
-#define __builtin_amdgcn_sqrtf(...) ::sqrtf(__VA_ARGS__)
-#define __builtin_amdgcn_exp2f(...) ::exp2f(__VA_ARGS__)
-// The instructions work in base 2, and in whole turns.
-#define __builtin_amdgcn_logf(...) ::log2f(__VA_ARGS__)
+// The instructions take whole turns.
 #define __builtin_amdgcn_sinf(...) ::sinpif(2 * float(__VA_ARGS__))
 #define __builtin_amdgcn_cosf(...) ::cospif(2 * float(__VA_ARGS__))
-
-#define __builtin_amdgcn_workgroup_size_x() hipBlockDim_x
-#define __builtin_amdgcn_workgroup_size_y() hipBlockDim_y
-#define __builtin_amdgcn_workgroup_size_z() hipBlockDim_z
-#define __builtin_amdgcn_grid_size_x() (hipGridDim_x * hipBlockDim_x)
-#define __builtin_amdgcn_grid_size_y() (hipGridDim_y * hipBlockDim_y)
-#define __builtin_amdgcn_grid_size_z() (hipGridDim_z * hipBlockDim_z)
-#define __builtin_amdgcn_s_memtime() __builtin_readcyclecounter()
-#define __builtin_amdgcn_s_memrealtime() __builtin_readcyclecounter()
-
-// Hints to AMD's instruction scheduler.
-#define __builtin_amdgcn_sched_barrier(...) ((void)0)
-#define __builtin_amdgcn_sched_group_barrier(...) ((void)0)
-#define __builtin_amdgcn_iglp_opt(...) ((void)0)
-#define __builtin_amdgcn_s_setprio(...) ((void)0)
-// Code uses this to order its memory accesses by hand.
-#define __builtin_amdgcn_s_waitcnt(...) __builtin_amdgcn_fence(__ATOMIC_ACQ_REL, "workgroup")
 
 __ROCCLR_DEVICE int amd_mixed_dot(char4 a, char4 b, int sum, bool saturate) {
     return __builtin_amdgcn_sdot4(__rocclr::to_bits(a), __rocclr::to_bits(b), sum, saturate);
@@ -138,16 +102,16 @@ __ROCCLR_DEVICE unsigned amd_mixed_dot(uchar4 a, uchar4 b, unsigned sum, bool sa
     return __builtin_amdgcn_udot4(__rocclr::to_bits(a), __rocclr::to_bits(b), sum, saturate);
 }
 
-__ROCCLR_DEVICE unsigned __hip_ds_bpermute(int address, unsigned value) {
+__ROCCLR_DEVICE unsigned __hip_ds_bpermute(int address, __ROCCLR_MAYBE_UNSET unsigned value) {
     return __builtin_amdgcn_ds_bpermute(address, value);
 }
-__ROCCLR_DEVICE unsigned __hip_ds_permute(int address, unsigned value) {
+__ROCCLR_DEVICE unsigned __hip_ds_permute(int address, __ROCCLR_MAYBE_UNSET unsigned value) {
     return __builtin_amdgcn_ds_permute(address, value);
 }
-__ROCCLR_DEVICE float __hip_ds_bpermutef(int address, float value) {
+__ROCCLR_DEVICE float __hip_ds_bpermutef(int address, __ROCCLR_MAYBE_UNSET float value) {
     return __rocclr::from_bits<float>(__hip_ds_bpermute(address, __rocclr::to_bits(value)));
 }
-__ROCCLR_DEVICE float __hip_ds_permutef(int address, float value) {
+__ROCCLR_DEVICE float __hip_ds_permutef(int address, __ROCCLR_MAYBE_UNSET float value) {
     return __rocclr::from_bits<float>(__hip_ds_permute(address, __rocclr::to_bits(value)));
 }
 #define __hip_ds_swizzle(value, pattern) unsigned(__builtin_amdgcn_ds_swizzle(value, pattern))

@@ -6,6 +6,10 @@
 // The value of that lane, or 0 if it is inactive. Unspecified for a lane outside the warp.
 __ROCCLR_COLLECTIVE __attribute__((const)) int __rocclr_read_lane(int value, int lane);
 
+// Lanes that only receive often pass an uninitialised variable. Without this, LLVM would conclude
+// that every lane must have taken the branch that sets it.
+#define __ROCCLR_MAYBE_UNSET __attribute__((maybe_undef))
+
 namespace __rocclr {
 
 template <class _T> __ROCCLR_DEVICE _T read_lane(_T value, int lane) {
@@ -33,25 +37,30 @@ template <class _T> __ROCCLR_DEVICE _T read_lane_if(bool in_range, _T value, int
 
 } // namespace __rocclr
 
-template <class _T> __ROCCLR_DEVICE _T __shfl(_T value, int source, int width = warpSize) {
+template <class _T>
+__ROCCLR_DEVICE _T __shfl(__ROCCLR_MAYBE_UNSET _T value, int source, int width = warpSize) {
     int first = __lane_id() & ~(width - 1);
     return __rocclr::read_lane(value, (first + (source & (width - 1))) & (warpSize - 1));
 }
 
-template <class _T> __ROCCLR_DEVICE _T __shfl_up(_T value, unsigned delta, int width = warpSize) {
+template <class _T>
+__ROCCLR_DEVICE _T __shfl_up(__ROCCLR_MAYBE_UNSET _T value, unsigned delta, int width = warpSize) {
     unsigned lane = __lane_id();
     return __rocclr::read_lane_if((lane & (width - 1)) >= delta, value,
                                   lane - (delta & (warpSize - 1)));
 }
 
-template <class _T> __ROCCLR_DEVICE _T __shfl_down(_T value, unsigned delta, int width = warpSize) {
+template <class _T>
+__ROCCLR_DEVICE _T __shfl_down(__ROCCLR_MAYBE_UNSET _T value, unsigned delta,
+                               int width = warpSize) {
     unsigned lane = __lane_id();
     return __rocclr::read_lane_if(delta < width - (lane & (width - 1)), value,
                                   lane + (delta & (warpSize - 1)));
 }
 
 // A group of `width` lanes may read the groups before it, but not those after.
-template <class _T> __ROCCLR_DEVICE _T __shfl_xor(_T value, int flipped, int width = warpSize) {
+template <class _T>
+__ROCCLR_DEVICE _T __shfl_xor(__ROCCLR_MAYBE_UNSET _T value, int flipped, int width = warpSize) {
     unsigned lane = __lane_id();
     return __rocclr::read_lane_if((lane ^ flipped) <= (lane | (width - 1)), value,
                                   lane ^ (flipped & (warpSize - 1)));
@@ -59,8 +68,8 @@ template <class _T> __ROCCLR_DEVICE _T __shfl_xor(_T value, int flipped, int wid
 
 #define __ROCCLR_SHUFFLE_SYNC(name, Selector)                                                      \
     template <class _Mask, class _T>                                                               \
-    __ROCCLR_DEVICE _T name##_sync(_Mask, _T value, Selector selector, int width = warpSize)       \
-        __ROCCLR_CHECK_MASK {                                                                      \
+    __ROCCLR_DEVICE _T name##_sync(_Mask, __ROCCLR_MAYBE_UNSET _T value, Selector selector,        \
+                                   int width = warpSize) __ROCCLR_CHECK_MASK {                     \
         return name(value, selector, width);                                                       \
     }
 

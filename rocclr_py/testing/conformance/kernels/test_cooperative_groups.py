@@ -7,7 +7,7 @@ from numpy.testing import assert_array_equal
 import rocclr_py as rc
 
 from .lanes import ballot, per_group, same_as_mask
-from .support import assert_rows, evaluate, integers, program
+from .support import assert_rows, evaluate, integers, program, run
 
 
 def test_blocks_and_tiles() -> None:
@@ -52,6 +52,12 @@ def test_coalesced_groups() -> None:
             "cg::tiled_partition(group, 4).thread_rank()": rank % 4,
         }
         assert_rows({name: row[members] for name, row in rows.items()}, expected)
+
+
+def test_warp_aggregated_filter() -> None:
+    values, count, kept = integers(1, 200), np.zeros(1, np.int32), np.zeros(200, np.int32)
+    run("groups.filter", 1, 200, values, count, kept)
+    assert_array_equal(np.sort(kept[: count[0]]), np.sort(values[values % 2 == 1]))
 
 
 def test_reductions_and_scans() -> None:

@@ -119,3 +119,12 @@ def test_warps_on_different_paths() -> None:
         v = v + (t // warp > done) * v[t ^ 1 << done % 4]
     shifted = v[t - 2 * (t // warp % 2) * (t % warp > 1)]
     assert_array_equal(out, np.where(t % 2, per_group(np.add, t & v & 1, warp), shifted))
+
+
+def test_lanes_that_only_receive_may_pass_unset_variables() -> None:
+    warp = rc.device().warp_size
+    counter, out = np.zeros(1, np.int32), np.zeros((256 // warp, warp, 3), np.int32)
+    run("warps.broadcast_unset", 1, 256, counter, out)
+    assert counter[0] == len(out)
+    tickets = np.indices(out.shape)[0]
+    assert_array_equal(np.sort(out, 0), tickets + np.array([0, 10, 20]))

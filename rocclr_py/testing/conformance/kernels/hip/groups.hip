@@ -62,3 +62,14 @@ extern "C" __global__ void coalesced(int n, long long *rows, const int *values) 
         EMIT(cg::tiled_partition(group, 4).thread_rank());
     }
 }
+
+// Keeps the odd values, with one atomic addition for each warp.
+extern "C" __global__ void filter(const int *values, int *count, int *kept) {
+    if (values[threadIdx.x] % 2 == 0)
+        return;
+    cg::coalesced_group group = cg::coalesced_threads();
+    int first;
+    if (group.thread_rank() == 0)
+        first = atomicAdd(count, group.size());
+    kept[group.shfl(first, 0) + group.thread_rank()] = values[threadIdx.x];
+}

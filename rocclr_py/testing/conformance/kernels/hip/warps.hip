@@ -88,3 +88,15 @@ extern "C" __global__ void warps_apart(const int *in, int *o) {
         v = __shfl_up_sync(even_lanes, v, 2);
     o[t] = v;
 }
+
+// Only the first lane sets the variables, as in most code that broadcasts.
+extern "C" __global__ void broadcast_unset(int *counter, int3 *o) {
+    int ticket;
+    long long wide;
+    float real;
+    if (threadIdx.x % warpSize == 0) {
+        ticket = atomicAdd(counter, 1);
+        wide = ticket + 10, real = ticket + 20;
+    }
+    o[threadIdx.x] = make_int3(__shfl(ticket, 0), __shfl(wide, 0), __shfl_sync(~0ull, real, 0));
+}
