@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import os
-import sysconfig
+import sys
 from pathlib import Path
 
 from rocclr_py.backend import Copy, PitchedCopy, hipError_t
@@ -152,7 +152,8 @@ def open_driver(path: str | None) -> HipDriver:
     """Open the library that the loader finds, or else the one of a ROCm folder."""
     named = (path, os.environ.get("ROCM_PATH"), os.environ.get("HIP_PATH"))
     roots = [Path(root).expanduser() for root in named if root]
-    roots += [Path(sysconfig.get_path("platlib"), "_rocm_sdk_core"), Path("/opt/rocm")]
+    wheels = (Path(folder, "_rocm_sdk_core") for folder in sys.path)
+    roots += [*filter(Path.is_dir, wheels), Path("/opt/rocm")]
     library = Library(
         [f"libamdhip64.so.{major}" for major in MAJOR_VERSIONS],
         [root / "lib" for root in roots],

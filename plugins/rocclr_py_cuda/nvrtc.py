@@ -70,6 +70,8 @@ class Nvrtc(RuntimeCompiler):
             f"--gpu-architecture={unit.architecture}",
             f"--std=c++{standard}",
             *("--device-as-default-execution-space", "--device-int128"),
+            # NVRTC's own cache returns code that was built with other floating-point options.
+            *(["--no-cache"] if self.version >= (12, 9) else []),
             f"--diag-error={_UNKNOWN_ATTRIBUTE}",
             f"--diag-suppress={_NOISE}",
             *(f"-I{folder}" for folder in (self.include_directory / "std", *self._cuda_headers)),

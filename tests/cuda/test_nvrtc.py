@@ -8,7 +8,7 @@ import pytest
 
 from rocclr_py.backend import CompileError, Source, Target, hipError_t
 from rocclr_py.backend.driver import Elf, api
-from rocclr_py.compiler.frontend import source_from_file
+from rocclr_py.compiler.frontend import describe_sources, source_from_file
 from rocclr_py.testing.conformance.kernels.support import sources
 from rocclr_py_cuda import driver
 from rocclr_py_cuda.nvrtc import Nvrtc, open_compiler
@@ -50,7 +50,9 @@ def cuda_h(nvrtc):
 def test_conformance_kernels_compile(build, path):
     if "amd" in path.stem:
         pytest.skip("unsupported: amd_builtins")
-    for signature in build(source_from_file(path)).kernels.values():
+    code = build(source_from_file(path))
+    assert code.kernels.keys() == describe_sources(code.sources, code.target).kernels.keys()
+    for signature in code.kernels.values():
         assert "opaque" not in [parameter.type.kind for parameter in signature.parameters]
 
 
@@ -64,7 +66,9 @@ def test_all_our_headers_compile_together(build):
             std::stable_sort(a.begin(), a.end(), [] __device__(float p, float q) { return p > q; });
             auto [p, q] = std::make_tuple(std::sqrt(2), __half22float2(__half2()) * 2);
             uint3 place = threadIdx;
+            o[1] = __exp2f(o[2]) + __fns64(*o, 3, 2) + __low2float(__hisinf2(__half2()));
             *o = std::abs(std::complex<float>(a[1], p)) + q.x + place.y + HIP_PI_F;
+            o[2] = float(HIPRT_ONE_FP16) + float(HIPRT_ONE_BF16);
         }
     """
     assert build(includes + body).find_kernel("k")

@@ -114,6 +114,16 @@ def test_their_array_is_an_argument_in_order_both_ways(peer, kernels):
         assert (theirs + 0).sum().item() == 5 * COUNT
 
 
+def test_denormals_are_kept_unless_an_option_flushes_them():
+    source = "__global__ void halve(float *x) { *x *= 0.5f; }"
+    results = []
+    for options in [(), ("-fgpu-flush-denormals-to-zero",)]:
+        x = rc.full(1, 2.0**-126, np.float32)
+        rc.Program(source, options).kernel("halve")[1, 1](x)
+        results.append(x.numpy()[0])
+    assert results == [2.0**-127, 0]
+
+
 def read_native(backend, image):
     memory = ctypes.create_string_buffer(image)
     return backend.read_native(0, ctypes.addressof(memory))
@@ -145,13 +155,13 @@ def test_a_fault_is_raised_and_the_process_still_ends_cleanly(rocclr_environ, st
         import rocclr_py as rc
         held = rc.zeros(4, "i4"), rc.Stream(), rc.Event()
         rc.Program("__global__ void k() {{ {statement}; }}").kernel("k")[1, 1]()
-        for attempt in range(2):
+        for attempt in (rc.synchronize, rc.synchronize, rc.device().reset):
             try:
-                rc.synchronize()
+                attempt()
             except rc.KernelFault as fault:
                 print(fault.code.name)
     """
     command = [sys.executable, "-c", script]
     result = subprocess.run(command, env=rocclr_environ, capture_output=True, text=True)
-    assert (result.returncode, result.stdout.split()) == (0, [code, code]), result.stderr
+    assert (result.returncode, result.stdout.split()) == (0, [code] * 3), result.stderr
     assert "Traceback" not in result.stderr

@@ -1,5 +1,8 @@
 """Finding a driver's library, and what is said when there is none."""
 
+import subprocess
+import sys
+
 import pytest
 
 from rocclr_py.backend import BackendUnavailable
@@ -37,3 +40,20 @@ def test_an_older_name_is_found_and_bound(tmp_path, library_bytes):
     with pytest.raises(BackendUnavailable, match=r"too old.*vendorThrice") as caught:
         library.bind({"thrice": "int"}, {"thrice": "vendorThrice"})
     assert caught.value.broken
+
+
+def test_the_loader_is_asked_before_any_folder(tmp_path, library_bytes):
+    """ENV-8"""
+    (tmp_path / "libm.so.6").write_bytes(library_bytes)
+    found = Library(["libm.so.6"], [tmp_path], "").path
+    assert found.samefile(toolchain.system_libraries()["libm.so.6"])
+
+
+def test_asking_whether_there_is_a_gpu_loads_no_compiler_and_no_cffi():
+    script = """if True:
+        import sys, rocclr_py_cuda, rocclr_py_rocm
+        for plugin in (rocclr_py_cuda, rocclr_py_rocm):
+            plugin.rocclr_backend().may_have_gpu()
+        assert not {"cffi", "msgpack", "rocclr_py.compiler.frontend"} & set(sys.modules)
+    """
+    subprocess.run([sys.executable, "-c", script], check=True)

@@ -20,6 +20,8 @@ extern "C" __global__ void nothing() {}
 extern "C" __global__ void unpack(char c, Wide wide, short s, double *out) {
     *out = c + 10 * wide.x + 100 * wide.w + 1000 * s;
 }
+struct Long { double values[1000]; };
+extern "C" __global__ void last(Long all, double *out) { *out = all.values[999]; }
 extern "C" __global__ void reverse(int n, int *values) {
     extern __shared__ int staged[];
     for (int i = threadIdx.x; i < n; i += blockDim.x) staged[i] = values[i];
@@ -104,11 +106,14 @@ def test_events_are_reused(backend, calls):
 
 def test_arguments_go_where_the_vendors_compiler_put_them(program):
     wide = np.array((2, 0, 0, 3), "f8,f8,f8,f8")[()]
-    out = rc.zeros(1, np.float64)
+    out = rc.zeros(3, np.float64)
     program.kernel("nothing")[1, 1]()
-    program.kernel("unpack")[1, 1](1, wide, 4, out)
-    program.kernel("unpack").cooperative[1, 1](1, wide, 4, out[:1])
-    assert out.numpy()[0] == 4321
+    program.kernel("unpack")[1, 1](1, wide, 4, out[:1])
+    program.kernel("unpack").cooperative[1, 1](5, wide, 6, out[1:2])
+    long = np.zeros((), [("values", "f8", 1000)])
+    long["values"][999] = 7
+    program.kernel("last")[1, 1](long[()], out[2:])
+    assert list(out.numpy()) == [4321, 6325, 7]
 
 
 def test_a_kernel_gets_all_shared_memory_without_asking(program):

@@ -7,7 +7,7 @@ import zlib
 import pytest
 
 from rocclr_py.backend import CompileError, HipError, Source, Target, hipError_t
-from rocclr_py.compiler.frontend import source_from_file
+from rocclr_py.compiler.frontend import describe_sources, source_from_file
 from rocclr_py.testing.conformance.kernels.support import sources
 from rocclr_py_rocm import binary
 
@@ -45,9 +45,19 @@ def images(hiprtc):
 @pytest.mark.parametrize("path", sources(), ids=lambda path: path.stem)
 def test_conformance_kernels_compile(hiprtc, path, architecture):
     code = build(hiprtc, source_from_file(path), architecture)
-    assert code.kernels or code.variables or "template" in path.read_text()
+    assert code.kernels.keys() == describe_sources(code.sources, code.target).kernels.keys()
     for signature in code.kernels.values():
         assert "opaque" not in [parameter.type.kind for parameter in signature.parameters]
+
+
+def test_what_our_headers_add_compiles(hiprtc):
+    text = """__global__ void k(int *o, float *f) {
+        atomicAdd_block(o, __reduce_max_sync(~0ull, hipThreadIdx_x));
+        __syncwarp();
+        __nanosleep(10);
+        if (*new (f) float(__exp2f(f[1])) > std::numeric_limits<int64_t>::max()) __trap();
+    }"""
+    assert build(hiprtc, Source(text), "gfx942").find_kernel("k")
 
 
 def test_a_32_bit_mask_compiles_only_with_32_lanes(hiprtc):

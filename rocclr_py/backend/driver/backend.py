@@ -14,10 +14,9 @@ from rocclr_py.backend.driver.events import EventPool
 from rocclr_py.backend.driver.graph import DriverReplay, can_capture
 from rocclr_py.backend.driver.module import DriverModule
 from rocclr_py.backend.driver.queue import DriverQueue
-from rocclr_py.backend.driver.signatures import from_metadata
 from rocclr_py.backend.interface import Backend, Capability, DeviceInfo, Module, Queue, Replay
 from rocclr_py.compiler.code_object import CodeObject, Dim3, Source
-from rocclr_py.errors import HipError
+from rocclr_py.errors import HipError, KernelFault
 from rocclr_py.status import hipError_t
 
 # These flags have the same values in both drivers.
@@ -100,6 +99,9 @@ class DriverBackend(Backend):
         where = HOST if device is None else device
         self.driver.hint(device or 0, "advise", address, size, advice, where)
 
+    def can_access_peer(self, device: int, peer: int) -> bool:
+        return bool(self.driver.get(None, "int", "can_access_peer", device, peer))
+
     def set_peer_access(self, device: int, peer: int, enabled: bool) -> None:
         # The driver's setting is the whole process's. Another runtime or package may have made
         # it, or may rely on it, so it is never taken back.
@@ -131,6 +133,8 @@ class DriverBackend(Backend):
         return self.compiler().build(device, sources, target, self.architecture(device))
 
     def read_native(self, device: int, address: int) -> CodeObject:
+        from rocclr_py.backend.driver.signatures import from_metadata
+
         return from_metadata(self.read_binary(device, address), self._devices[device].target)
 
     def load(self, device: int, code: CodeObject) -> Module:
@@ -150,6 +154,14 @@ class DriverBackend(Backend):
             return None
         return DriverReplay(self._events[device], commands, dependencies)
 
+    def reset(self, device: int) -> None:
+        # The driver's own reset would take other packages' memory too, and clears no fault.
+        try:
+            self.free_memory(device)
+        except KernelFault as fault:
+            message = f"{fault.message}; the driver needs a new process after that"
+            raise KernelFault(fault.code, message) from None
+
     def close(self) -> None:
         for events in self._events:
             events.close()
@@ -168,7 +180,7 @@ class DriverBackend(Backend):
         capabilities = {*_ON_EVERY_GPU, *self.own_capabilities}
         capabilities |= {capability for capability, key in _ON_SOME_GPUS.items() if value[key]}
         peers = [peer for peer in range(driver.device_count) if peer != device]
-        if peers and all(driver.get(None, "int", "can_access_peer", device, p) for p in peers):
+        if any(self.can_access_peer(device, peer) for peer in peers):
             capabilities.add(Capability.PEER_ACCESS)
         return DeviceInfo(
             name=driver.ffi.string(name).decode(errors="replace"),

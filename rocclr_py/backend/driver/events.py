@@ -26,6 +26,7 @@ class EventPool:
         self.device = device
         #: Whether a kernel that prints has been loaded.
         self.prints = False
+        self.closed = False
         self._made: list[int] = []
         self._spare: dict[bool, collections.deque[int]] = {
             False: collections.deque(),
@@ -42,6 +43,7 @@ class EventPool:
         return fence
 
     def close(self) -> None:
+        self.closed = True
         while self._made:
             self.driver.release(self.device, "destroy_event", self._made.pop())
 
@@ -70,6 +72,8 @@ class DriverFence(Fence):
         if self._finished:
             return True
         pool = self._pool
+        if pool.closed:
+            raise HipError(hipError_t.hipErrorDeinitialized, "the runtime was closed")
         status = pool.driver.api.query_event(self.event)
         if status == hipError_t.hipErrorNotReady:
             return False

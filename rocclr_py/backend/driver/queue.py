@@ -16,6 +16,7 @@ NON_BLOCKING = 1
 # The keys of a launch's ``extra`` list.
 BUFFER_POINTER = 1
 BUFFER_SIZE = 2
+_BUFFER_BYTES = 4096
 # Both drivers hold a pitch in a signed 32-bit word.
 _MAX_PITCH = 2**31 - 1
 
@@ -30,45 +31,40 @@ class DriverQueue(AsyncQueue):
         self.native_handle = driver.get(
             self._device, "handle", "create_stream", NON_BLOCKING, priority
         )
-        # Calls on a queue never overlap, so all its launches can use one ``extra`` list.
+        # Calls on a queue never overlap, so all its launches can use one ``extra`` list. Writing
+        # to it through memoryviews is quicker than through cffi.
         ffi = driver.ffi
-        self._size = ffi.new("size_t *")
-        words = (BUFFER_POINTER, 0, BUFFER_SIZE, self._size, driver.end_of_extra)
+        self._cells = buffer, size = ffi.new("uint64_t[]", _BUFFER_BYTES // 8), ffi.new("size_t *")
+        self._buffer = memoryview(ffi.buffer(buffer))
+        self._size = memoryview(ffi.buffer(size)).cast("Q")
+        words = (BUFFER_POINTER, buffer, BUFFER_SIZE, size, driver.end_of_extra)
         self._extra = ffi.new("void *[]", [ffi.cast("void *", word) for word in words])
         self._null = ffi.NULL
-        self._point_at = ffi.from_buffer
         self._launch = driver.api.launch
 
     def launch(self, command: Launch) -> None:
         kernel: DriverKernel = command.kernel  # type: ignore[assignment]
-        shared = command.shared_bytes
+        shared, length = command.shared_bytes, len(command.arguments)
         if shared > kernel.shared_bytes_allowed:
             kernel.allow_shared_bytes()
-        if command.cooperative:
-            self._launch_cooperative(kernel, command)
-            return
-        extra = self._extra
-        extra[1] = self._point_at(command.arguments)
-        self._size[0] = size = kernel.argument_bytes
-        x, y, z = command.grid
-        width, height, depth = command.block
-        stream, null = self.native_handle, self._null
-        packed = extra if size else null
-        arguments = (kernel.function, x, y, z, width, height, depth, shared, stream, null, packed)
+        if length <= _BUFFER_BYTES and not command.cooperative:
+            self._buffer[:length] = command.arguments
+            self._size[0] = size = kernel.argument_bytes
+            x, y, z = command.grid
+            wide, high, deep = command.block
+            function, stream, null = kernel.function, self.native_handle, self._null
+            extra = self._extra if size else null
+            if not self._launch(function, x, y, z, wide, high, deep, shared, stream, null, extra):
+                return
         # The right device is nearly always current, so that is seen to only after a refusal.
-        if self._launch(*arguments):
-            self._driver.call(self._device, "launch", *arguments)
-
-    def _launch_cooperative(self, kernel: DriverKernel, command: Launch) -> None:
-        """Neither driver takes packed arguments here, so point at each."""
-        start: Any = self._point_at(command.arguments)
+        start: Any = self._driver.ffi.from_buffer(command.arguments)
         pointers = [start + parameter.offset for parameter in kernel.signature.parameters]
-        self._driver.call(
-            self._device,
-            "launch_cooperative",
-            *(kernel.function, *command.grid, *command.block, command.shared_bytes),
-            *(self.native_handle, pointers or self._null),
-        )
+        shape = (*command.grid, *command.block, shared)
+        arguments = (kernel.function, *shape, self.native_handle, pointers or self._null)
+        if command.cooperative:
+            self._driver.call(self._device, "launch_cooperative", *arguments)
+        else:
+            self._driver.call(self._device, "launch", *arguments, self._null)
 
     def copy(self, command: Copy) -> None:
         self._driver.copy(self._device, self.native_handle, command)

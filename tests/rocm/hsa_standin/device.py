@@ -1,6 +1,5 @@
 """The stand-in's loader and dispatcher. Its hsa_init imports this module."""
 
-import collections
 import ctypes
 import functools
 
@@ -27,8 +26,6 @@ code_objects = {}
 executables = {}
 #: A function for each kernel, by the address that packets name it by.
 kernels = {}
-#: The dispatches so far, by kernel.
-dispatched = collections.Counter()
 
 
 class Executable:
@@ -52,7 +49,6 @@ class Executable:
         return 0, 0
 
     def run(self, name, arguments, grid, block, shared_bytes):
-        dispatched[name] += 1
         kernel = self.binary.kernels[name]
         if self.program:
             dynamic_bytes = shared_bytes - kernel.static_shared_bytes

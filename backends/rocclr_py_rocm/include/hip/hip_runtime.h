@@ -65,12 +65,15 @@ __ROCCLR_DEVICE void *operator new(size_t size) { return malloc(size); }
 __ROCCLR_DEVICE void *operator new[](size_t size) { return malloc(size); }
 __ROCCLR_DEVICE void *operator new(size_t, void *address) noexcept { return address; }
 __ROCCLR_DEVICE void *operator new[](size_t, void *address) noexcept { return address; }
+__ROCCLR_DEVICE void operator delete(void *, void *) noexcept {}
+__ROCCLR_DEVICE void operator delete[](void *, void *) noexcept {}
 __ROCCLR_DEVICE void operator delete(void *address) noexcept { free(address); }
 __ROCCLR_DEVICE void operator delete[](void *address) noexcept { free(address); }
 __ROCCLR_DEVICE void operator delete(void *address, size_t) noexcept { free(address); }
 __ROCCLR_DEVICE void operator delete[](void *address, size_t) noexcept { free(address); }
 #endif
 
+#include "../cuda_spellings.h"
 #include "../warp.h"
 
 #ifdef __ROCCLR_IMPLICIT_STD

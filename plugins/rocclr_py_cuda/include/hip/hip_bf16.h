@@ -16,10 +16,10 @@ inline __nv_bfloat162 __float22bfloat162_rn(float2 v) { return __floats2bfloat16
 inline float2 __bfloat1622float2(__nv_bfloat162 v) { return {__low2float(v), __high2float(v)}; }
 #endif
 
-#define HIPRT_INF_BF16 CUDART_INF_BF16
-#define HIPRT_MAX_NORMAL_BF16 CUDART_MAX_NORMAL_BF16
-#define HIPRT_MIN_DENORM_BF16 CUDART_MIN_DENORM_BF16
-#define HIPRT_NAN_BF16 CUDART_NAN_BF16
-#define HIPRT_NEG_ZERO_BF16 CUDART_NEG_ZERO_BF16
-#define HIPRT_ONE_BF16 CUDART_ONE_BF16
-#define HIPRT_ZERO_BF16 CUDART_ZERO_BF16
+#define HIPRT_INF_BF16 __ushort_as_bfloat16(0x7f80)
+#define HIPRT_MAX_NORMAL_BF16 __ushort_as_bfloat16(0x7f7f)
+#define HIPRT_MIN_DENORM_BF16 __ushort_as_bfloat16(0x0001)
+#define HIPRT_NAN_BF16 __ushort_as_bfloat16(0x7fff)
+#define HIPRT_NEG_ZERO_BF16 __ushort_as_bfloat16(0x8000)
+#define HIPRT_ONE_BF16 __ushort_as_bfloat16(0x3f80)
+#define HIPRT_ZERO_BF16 __ushort_as_bfloat16(0x0000)

@@ -12,10 +12,14 @@ inline __half2 __float22half2_rn(float2 v) { return __floats2half2_rn(v.x, v.y);
 inline float2 __half22float2(__half2 v) { return {__low2float(v), __high2float(v)}; }
 #endif
 
-#define HIPRT_INF_FP16 CUDART_INF_FP16
-#define HIPRT_MAX_NORMAL_FP16 CUDART_MAX_NORMAL_FP16
-#define HIPRT_MIN_DENORM_FP16 CUDART_MIN_DENORM_FP16
-#define HIPRT_NAN_FP16 CUDART_NAN_FP16
-#define HIPRT_NEG_ZERO_FP16 CUDART_NEG_ZERO_FP16
-#define HIPRT_ONE_FP16 CUDART_ONE_FP16
-#define HIPRT_ZERO_FP16 CUDART_ZERO_FP16
+inline __half2 __hisinf2(__half2 v) {
+    return __heq2(__habs2(v), __half2half2(__ushort_as_half(0x7c00)));
+}
+
+#define HIPRT_INF_FP16 __ushort_as_half(0x7c00)
+#define HIPRT_MAX_NORMAL_FP16 __ushort_as_half(0x7bff)
+#define HIPRT_MIN_DENORM_FP16 __ushort_as_half(0x0001)
+#define HIPRT_NAN_FP16 __ushort_as_half(0x7fff)
+#define HIPRT_NEG_ZERO_FP16 __ushort_as_half(0x8000)
+#define HIPRT_ONE_FP16 __ushort_as_half(0x3c00)
+#define HIPRT_ZERO_FP16 __ushort_as_half(0x0000)

@@ -81,6 +81,20 @@ template <class _T> __ROCCLR_FUNCTION _T low_bits(unsigned width) {
 __ROCCLR_BIT_FIELDS(u32, unsigned)
 __ROCCLR_BIT_FIELDS(u64, unsigned long long)
 
+// The place of the offset-th set bit at or above base, or below it for a negative offset; or -1.
+__ROCCLR_FUNCTION int __fns64(unsigned long long mask, unsigned base, int offset) {
+    if (offset == 0)
+        return mask >> base & 1 ? int(base) : -1;
+    int step = offset > 0 ? 1 : -1;
+    for (int place = base; 0 <= place && place < 64; place += step)
+        if (mask >> place & 1 && (offset -= step) == 0)
+            return place;
+    return -1;
+}
+__ROCCLR_FUNCTION int __fns32(unsigned mask, unsigned base, int offset) {
+    return __fns(mask, base, offset);
+}
+
 __ROCCLR_FUNCTION void abort() { __trap(); }
 __ROCCLR_FUNCTION long long __clock() { return clock64(); }
 __ROCCLR_FUNCTION long long __clock64() { return clock64(); }

@@ -100,3 +100,14 @@ __ROCCLR_FUNCTION float powif(float base, int exponent) {
     return pow(double(base), double(exponent));
 }
 __ROCCLR_FUNCTION double powi(double base, int exponent) { return pow(base, double(exponent)); }
+
+// Later releases of CUDA have __exp2f themselves, which takes precedence over a template.
+template <class = void> __ROCCLR_FUNCTION float __exp2f(float x) { return exp2f(x); }
+
+// A double holds every 32-bit integer, so the rounding mode makes no difference.
+#define __int2double_rd __int2double_rn
+#define __int2double_ru __int2double_rn
+#define __int2double_rz __int2double_rn
+#define __uint2double_rd __uint2double_rn
+#define __uint2double_ru __uint2double_rn
+#define __uint2double_rz __uint2double_rn

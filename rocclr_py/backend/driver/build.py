@@ -1,0 +1,119 @@
+"""Makes a code object of a vendor's binary and of our clang's reading of the same sources."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+import attrs
+
+from rocclr_py.backend.driver.compiler import RuntimeCompiler, Unit
+from rocclr_py.backend.driver.signatures import combine, from_metadata
+from rocclr_py.compiler import cache, frontend, image, toolchain
+from rocclr_py.compiler.code_object import CodeObject, Source, Target
+from rocclr_py.compiler.frontend import clang
+from rocclr_py.errors import CompileError, HipError, KernelFault
+
+# Sources written for hipcc use parts of the standard library without including them, and sources
+# written for hiprtc declare their own fixed-width integers. Either sign earns a second try.
+_REMEDIES = {
+    "-D__ROCCLR_IMPLICIT_STD": r"""error: .*(['"]std['"]|std::|name followed by "::")""",
+    "-D__ROCCLR_NO_STDINT": r"error.*(redefinition|redeclaration).*\n?.*\bu?int(8|16|32|64)_t\b",
+}
+
+
+@attrs.frozen
+class Builder:
+    compiler: RuntimeCompiler
+    device: int
+    target: Target
+    architecture: str
+
+    def build(self, sources: Sequence[Source]) -> CodeObject:
+        try:
+            code = frontend.describe_sources(sources, self.target)
+        except CompileError as error:
+            return self._build_unparsed(sources, error)
+        if code.linked:
+            code = self._cached(code.sources, code)
+        frontend.save_temps(code, sources)
+        return code
+
+    def _build_unparsed(self, sources: Sequence[Source], refusal: CompileError) -> CodeObject:
+        """Compile what clang refused. It may be written for this vendor alone."""
+        if not sources or isinstance(refusal, frontend.OptionError):
+            raise refusal
+        sealed = [frontend.seal(source) for source in sources]
+        try:
+            return self._cached(sealed, None)
+        except CompileError as error:
+            if _first_place(error.message) in (None, _first_place(refusal.message)):
+                raise refusal from None
+            vendor = self.compiler.library.path.name
+            raise CompileError(f"{refusal}\n{vendor} says:\n{error}") from None
+
+    def _cached(self, sources: Sequence[Source], described: CodeObject | None) -> CodeObject:
+        inputs = json.dumps([attrs.astuple(source, recurse=False) for source in sources])
+        key = cache.key(image.release_fingerprint(), self._fingerprint(), self.architecture, inputs)
+
+        def build() -> bytes:
+            several = len(sources) > 1
+            results = [self._compile(source, relocatable=several) for source in sources]
+            objects = [output for output, _, _ in results]
+            binary = self.compiler.describe(self._link(objects) if several else objects[0])
+            lowered = {name: symbol for _, names, _ in results for name, symbol in names.items()}
+            if described is not None:
+                code = combine(described, binary, lowered)
+            else:
+                log = "".join(log for _, _, log in results)
+                code = from_metadata(binary, self.target)
+                code = attrs.evolve(code, sources=tuple(sources), lowered_names=lowered, log=log)
+            return image.to_bytes(attrs.evolve(code, digest=int(key[:16], 16)))
+
+        return image.from_bytes(cache.get_bytes(key + ".co", build))
+
+    def _fingerprint(self) -> str:
+        library = self.compiler.library.path
+        ours = cache.files_fingerprint(
+            Path(__file__).parent, self.compiler.include_directory.parent
+        )
+        return f"{library} {library.stat().st_size} {library.stat().st_mtime_ns} {ours}"
+
+    def _link(self, objects: Sequence[bytes]) -> bytes:
+        try:
+            return self.compiler.link(self.device, objects)
+        except (CompileError, KernelFault):
+            raise
+        except HipError as error:
+            raise CompileError(error.message) from None
+
+    def _compile(self, source: Source, relocatable: bool) -> tuple[bytes, dict[str, str], str]:
+        compiler, options = self.compiler, frontend.parse_options(source.options)
+        others = [*options.flags, *options.hints]
+        unit = Unit(self.architecture, options.standard, relocatable, options.fast_math, others)
+        headers = {name: compiler.adapt(text) for name, text in source.headers.items()}
+        source = attrs.evolve(source, text=compiler.adapt(source.text), headers=headers)
+        with toolchain.build_directory() as folder:
+            runtime = f'#include "{compiler.include_directory}/hip/hip_runtime.h"\n'
+            files = frontend.unpack(source, folder, runtime + clang.late_macros(options))
+            # Ours come before the user's folders, one of which may hold AMD's own hip/ headers.
+            given, *searched = files.include_directories
+            flags = [f"-I{path}" for path in (given, compiler.include_directory, *searched)]
+            flags += [*filter(clang.configures_library, options.defines), *compiler.flags(unit)]
+            while True:
+                try:
+                    return compiler.run(files.main, source.name_expressions, flags, unit)
+                except CompileError as error:
+                    untried = [flag for flag in _REMEDIES if flag not in flags]
+                    remedies = [f for f in untried if re.search(_REMEDIES[f], error.message)]
+                    if not remedies:
+                        raise
+                    flags += remedies
+
+
+def _first_place(log: str) -> str | None:
+    """Where a log's first error is, as file:line."""
+    found = re.search(r"(?m)^(.+?:\d+):(?:\d+:)? [a-z ]*error", log)
+    return found[1] if found else None
