@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import math
 import os
 from collections.abc import Callable
@@ -112,5 +113,10 @@ def usable_cores() -> int:
     return cores
 
 
+@functools.cache
 def host_memory() -> int:
-    return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    """The machine's memory in bytes, or less if a container's limit is lower."""
+    installed = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    with contextlib.suppress(OSError, ValueError):
+        return min(installed, int(Path("/sys/fs/cgroup/memory.max").read_text()))
+    return installed

@@ -52,8 +52,8 @@ static _Noreturn void leave_kernel(struct worker *worker, sigjmp_buf *recovery,
 static enum rc_fault_kind classify(struct worker *worker, int number, uint64_t address) {
     if (number != SIGSEGV && number != SIGBUS)
         return RC_FAULT_INSTRUCTION;
-    /* Only the stack's guard can fault within its mapping. */
-    bool in_guard = address - (uint64_t)worker->stack.start < worker->stack.size;
+    /* Only the guard can fault in the lower half of the stack's mapping. */
+    bool in_guard = address - (uint64_t)worker->stack.start < worker->stack.size / 2;
     return in_guard ? RC_FAULT_STACK : RC_FAULT_ADDRESS;
 }
 

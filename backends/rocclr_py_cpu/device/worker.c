@@ -1,12 +1,15 @@
 /* A thread that runs kernels, with its stack, shared memory and scratch memory. */
 #include "internal.h"
 
+#include <fenv.h>
 #include <sys/mman.h>
 
-/* The kernel ABI promises 64 MiB. The lowest part is for signal handlers, below a guard. */
-#define STACK_BYTES (68 * MIB)
+/* From the bottom: the signal handler's stack, a guard, the kernel's stack, for which the ABI
+ * promises 64 MiB, another guard, and the worker's own stack. */
+#define STACK_BYTES (72 * MIB)
 #define SIGNAL_STACK_BYTES (256 * KIB)
 #define STACK_GUARD_BYTES (2 * MIB)
+#define KERNEL_STACK_END (68 * MIB)
 #define SHARED_BYTES (64 * KIB)
 #define OVERREAD_BYTES 512
 
@@ -15,6 +18,7 @@ static void *worker_main(void *argument) {
     pthread_setname_np(pthread_self(), "rocclr-cpu");
     sigaltstack(&(stack_t){.ss_sp = worker->stack.start, .ss_size = SIGNAL_STACK_BYTES}, NULL);
     adopt_thread(worker);
+    fesetenv(FE_DFL_ENV); /* a library may have left its creator flushing denormals */
     worker->main(worker);
     worker->ended = true;
     return NULL;
@@ -34,7 +38,8 @@ static bool start_thread(struct worker *worker) {
     if (stack == MAP_FAILED)
         return false;
     worker->stack = (struct mapping){stack, STACK_BYTES};
-    if (mprotect(stack + SIGNAL_STACK_BYTES, STACK_GUARD_BYTES, PROT_NONE))
+    if (mprotect(stack + SIGNAL_STACK_BYTES, STACK_GUARD_BYTES, PROT_NONE) ||
+        mprotect(stack + KERNEL_STACK_END, STACK_GUARD_BYTES, PROT_NONE))
         return false;
     uint64_t reserved = SIGNAL_STACK_BYTES + STACK_GUARD_BYTES;
     pthread_attr_t attributes;
@@ -99,6 +104,18 @@ static bool prepare_context(struct worker *worker, const struct rc_dispatch *dis
     return true;
 }
 
+/* Steps over the upper guard, so that a kernel that overruns an array on its stack cannot reach
+ * the frames to which the worker recovers. */
+static __attribute__((noinline)) rc_u32 call_kernel(struct worker *worker,
+                                                    rc_kernel_function kernel, uint64_t first,
+                                                    uint64_t end) {
+    char *frame = __builtin_frame_address(0), *target = worker->stack.start + KERNEL_STACK_END;
+    char *volatile gap = __builtin_alloca(frame - target);
+    rc_u32 status = kernel(&worker->context, first, end);
+    (void)gap;
+    return status;
+}
+
 /* Runs blocks of the queue's running dispatch. Whatever goes wrong becomes the device's fault. */
 static void run_blocks(struct worker *worker, struct rc_queue *queue, uint64_t first,
                        uint64_t end) {
@@ -113,7 +130,7 @@ static void run_blocks(struct worker *worker, struct rc_queue *queue, uint64_t f
             PUBLISH(worker->device, queue->device);
             worker->recovery = &recovery;
             rc_kernel_function kernel = (rc_kernel_function)queue->running->program->function;
-            fault = (enum rc_fault_kind)kernel(&worker->context, first, end);
+            fault = (enum rc_fault_kind)call_kernel(worker, kernel, first, end);
         }
     }
     worker->recovery = NULL;

@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from rocclr_py.compiler.portable.form import (
     PURE,
     SYNC_POINTS,
     Block,
-    Function,
-    Kernel,
     Value,
 )
+from rocclr_py.compiler.sanitize.flow import Flow
 from rocclr_py.compiler.sanitize.pointers import ACCESSES
 from rocclr_py.compiler.sanitize.sites import Flag
 
@@ -23,7 +22,7 @@ _DEEPEST_COMPARISON = 12
 
 
 class Idioms:
-    def __init__(self, kernel: Kernel) -> None:
+    def __init__(self, flows: Iterable[Flow]) -> None:
         #: The fences that the user wrote and that release earlier accesses.
         self.fences: set[Value] = set()
         #: For a piece of a moved value, the value's bytes before and after it.
@@ -31,17 +30,13 @@ class Idioms:
         self._polls: set[Value] = set()
         self._bit_field_updates: set[Value] = set()
         self._first_guesses: set[Value] = set()
-        for function in (kernel.function, *kernel.callees):
-            users: dict[Value, list[Value]] = defaultdict(list)
-            for value in function.values():
-                for arg in value.args:
-                    users[arg].append(value)
-            for block in function.blocks():
+        for flow in flows:
+            for block in flow.blocks:
                 self.fences.update(_releasing_fences(block))
-                self.moved.update(_moved_pieces(block, users))
-            self._bit_field_updates.update(_bit_field_updates(function, users))
-            self._polls.update(_polls(function))
-            self._first_guesses.update(_first_guesses(function))
+                self.moved.update(_moved_pieces(block, flow.users))
+            self._bit_field_updates.update(_bit_field_updates(flow))
+            self._polls.update(_polls(flow))
+            self._first_guesses.update(_first_guesses(flow))
 
     def flags(self, value: Value) -> Flag:
         access = value.attr
@@ -113,27 +108,22 @@ def _passes_on(user: Value, value: Value, users: dict[Value, list[Value]]) -> bo
     return user.op == "phi"
 
 
-def _bit_field_updates(function: Function, users: dict[Value, list[Value]]) -> Iterator[Value]:
+def _bit_field_updates(flow: Flow) -> Iterator[Value]:
     """Reads that only keep the neighbours of a bit-field that is assigned."""
-    for load in function.values():
+    for load in flow.values:
         chain = [load]
-        while load.op == "load" and len(chain) < 4 and len(users[chain[-1]]) == 1:
-            chain += users[chain[-1]]
+        while load.op == "load" and len(chain) < 4 and len(flow.users[chain[-1]]) == 1:
+            chain += flow.users[chain[-1]]
         if [value.op for value in chain] == ["load", "and", "or", "store"]:
             mask, store = chain[1].args[1], chain[3]
             if mask.is_literal and store.args[0] is load.args[0]:
                 yield load
 
 
-def _polls(function: Function) -> Iterator[Value]:
+def _polls(flow: Flow) -> Iterator[Value]:
     """The volatile and atomic reads that a branch out of a loop depends on."""
-    blocks = function.blocks()
-    rank = {block: index for index, block in enumerate(blocks)}
-    predecessors: dict[Block, list[Block]] = defaultdict(list)
-    for block in blocks:
-        for successor in block.successors:
-            predecessors[successor].append(block)
-    for header in blocks:
+    rank, predecessors = flow.rank, flow.predecessors
+    for header in flow.blocks:
         loop = {header}
         todo = [each for each in predecessors[header] if rank[each] >= rank[header]]
         if not todo:
@@ -159,10 +149,10 @@ def _polls(function: Function) -> Iterator[Value]:
                 )
 
 
-def _first_guesses(function: Function) -> Iterator[Value]:
+def _first_guesses(flow: Flow) -> Iterator[Value]:
     """Plain reads whose value a later compare-and-swap, minimum or maximum checks again."""
     later: list[Value] = []
-    for value in reversed(list(function.values())):
+    for value in reversed(flow.values):
         if value.op in ("cas", "atomic") and (value.attr.operation or value.op) in _PRECHECKED:
             later.append(value.args[0])
         elif value.op == "load" and any(_is_same(value.args[0], each) for each in later):

@@ -11,7 +11,6 @@ from rocclr_py.compiler.portable.form import (
     BLOCK_SYNC_POINTS,
     INTEGERS,
     SYNC_POINTS,
-    Function,
     Kernel,
     Space,
     Type,
@@ -19,6 +18,7 @@ from rocclr_py.compiler.portable.form import (
     Variable,
     const,
 )
+from rocclr_py.compiler.sanitize.flow import Flow
 from rocclr_py.compiler.sanitize.idioms import Idioms
 from rocclr_py.compiler.sanitize.marks import Marks
 from rocclr_py.compiler.sanitize.pointers import ACCESSES, Origins
@@ -33,37 +33,35 @@ _RELEASING = ("release", "acq_rel", "seq_cst")
 
 def instrument(kernel: Kernel) -> Sites:
     """Change a kernel in place, and return what its numbers stand for."""
-    sites, idioms, end = Sites(), Idioms(kernel), 0
+    flows = [Flow(function) for function in (kernel.function, *kernel.callees)]
+    sites, idioms, end = Sites(), Idioms(flows), 0
     for variable in sorted(kernel.shared, key=lambda each: each.is_dynamic):
         sites.number(variable)
         variable.offset = round_up(end + _SHARED_GAP, max(_SHARED_GAP, variable.align))
         if not variable.is_dynamic:
             end = variable.offset + variable.size
-    for function in (kernel.function, *kernel.callees):
-        _Pass(function, function is not kernel.function, sites, idioms).run()
+    for flow in flows:
+        _Pass(flow, flow is not flows[0], sites, idioms).run()
     return sites
 
 
 class _Pass:
-    def __init__(
-        self, function: Function, is_recursive: bool, sites: Sites, idioms: Idioms
-    ) -> None:
-        self._function = function
+    def __init__(self, flow: Flow, is_recursive: bool, sites: Sites, idioms: Idioms) -> None:
+        self._flow = flow
         self._is_recursive = is_recursive
         self._sites = sites
         self._idioms = idioms
-        self._origins = Origins(function)
+        self._origins = Origins(flow)
         self._escaping = self._origins.escaping_locals()
-        self._marks = Marks(function, self._origins, sites)
+        self._marks = Marks(flow, self._origins, sites)
         #: Each local's variable as it was declared, before it got its gap.
         self._declared: dict[Value, Variable] = {}
 
     def run(self) -> None:
-        blocks = self._function.blocks()
-        rank = {block: index for index, block in enumerate(blocks)}
+        blocks, rank = self._flow.blocks, self._flow.rank
         for block in blocks:
             build, body, block.body = Builder(block), block.body, []
-            if self._is_recursive and block is self._function.entry:
+            if self._is_recursive and block is blocks[0]:
                 check(build, "enter_function")
             for value in body:
                 build.location = value.location

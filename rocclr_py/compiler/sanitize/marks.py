@@ -15,13 +15,13 @@ from rocclr_py.compiler.portable.form import (
     PURE,
     Access,
     Block,
-    Function,
     Space,
     Type,
     Value,
     Variable,
     const,
 )
+from rocclr_py.compiler.sanitize.flow import Flow
 from rocclr_py.compiler.sanitize.pointers import Origins
 from rocclr_py.compiler.sanitize.sites import Sites, check
 
@@ -32,49 +32,46 @@ _MARK_ACCESS = Access(Space.LOCAL, 4)
 class Marks:
     """The pass shows it each instruction in turn, and then calls `finish`."""
 
-    def __init__(self, function: Function, origins: Origins, sites: Sites) -> None:
+    def __init__(self, flow: Flow, origins: Origins, sites: Sites) -> None:
         self._origins = origins
         self._sites = sites
-        self._blocks = function.blocks()
-        self._rank = {block: index for index, block in enumerate(self._blocks)}
-        self._predecessors: dict[Block, list[Block]] = defaultdict(list)
-        for block in self._blocks:
-            for successor in block.successors:
-                self._predecessors[successor].append(block)
+        self._flow = flow
         #: For each phi and edge, the conditions that chose that edge and did nothing else.
         self._choosers: dict[tuple[Value, Block], list[Value]] = defaultdict(list)
         self._only_choosing: set[Block] = set()
         #: The values that may be marked, and the locals that may hold such values.
         self._reached: set[Value] = set()
         self._holders: set[Value] = set()
-        self._spread([value for value in function.values() if value.op == "read_lane"])
+        self._spread()
 
         self._marks: dict[Value, Value] = {}
         #: For each holder, a local with a mark for every four of its bytes.
         self._shadows: dict[Value, Value] = {}
         self._phis = [
-            (block, phi) for block in self._blocks for phi in block.phis if phi in self._reached
+            (block, phi)
+            for block in self._flow.blocks
+            for phi in block.phis
+            if phi in self._reached
         ]
         for block, phi in self._phis:
             self._marks[phi] = block.add_phi(Type.I32)
 
-    def _spread(self, todo: list[Value]) -> None:
-        users: dict[Value, list[Value]] = defaultdict(list)
+    def _spread(self) -> None:
+        flow = self._flow
         branches: dict[Value, list[Block]] = defaultdict(list)
-        loads: dict[Value, list[Value]] = defaultdict(list)
-        for block in self._blocks if todo else ():
+        for block in flow.blocks:
             if block.operand and block.successors:
                 branches[block.operand].append(block)
-            for value in block.phis + block.body:
-                for arg in value.args:
-                    users[arg].append(value)
-                if value.op == "load":
-                    loads[self._origins[value.args[0]]].append(value)
+        loads: dict[Value, list[Value]] = defaultdict(list)
+        for value in flow.values:
+            if value.op == "load":
+                loads[self._origins[value.args[0]]].append(value)
+        todo = [value for value in flow.values if value.op == "read_lane"]
         while todo:
             if (value := todo.pop()) in self._reached:
                 continue
             self._reached.add(value)
-            for user in users[value]:
+            for user in flow.users[value]:
                 if user.op in PURE or user.op in ("phi", "ballot"):
                     todo.append(user)
                 elif user.op == "store" and (local := self._local_of(user)):
@@ -91,12 +88,12 @@ class Marks:
         """If a branch only chooses between values, as in ``a > b ? a : b``, return those phis."""
         governed, ahead, passed = {branch}, set(branch.successors), [branch]
         while len(ahead) > 1:
-            block = min(ahead, key=self._rank.__getitem__)
-            if self._rank[block] <= self._rank[passed[-1]] or not all(
+            block = min(ahead, key=self._flow.rank.__getitem__)
+            if self._flow.rank[block] <= self._flow.rank[passed[-1]] or not all(
                 map(self._is_idle, block.body)
             ):
                 return []
-            if governed.issuperset(self._predecessors[block]):
+            if governed.issuperset(self._flow.predecessors[block]):
                 governed.add(block)
             passed.append(block)
             ahead = ahead - {block} | set(block.successors)
@@ -196,7 +193,7 @@ class Marks:
         self._marks[shuffle] = self._merge(build, [mark, self._of(source)])
 
     def finish(self) -> None:
-        for block in self._blocks:
+        for block in self._flow.blocks:
             if block.operand and block not in self._only_choosing:
                 self._use(Builder(block), block.operand, [self._of(block.operand)])
         for _, phi in self._phis:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from rocclr_py.compiler.portable.form import Function, Value
+from rocclr_py.compiler.portable.form import Value
+from rocclr_py.compiler.sanitize.flow import Flow
 
 ACCESSES = frozenset({"load", "store", "atomic", "cas"})
 
@@ -10,8 +11,8 @@ ACCESSES = frozenset({"load", "store", "atomic", "cas"})
 class Origins:
     """Where pointers of different origins meet, the result is an origin of its own."""
 
-    def __init__(self, function: Function) -> None:
-        self._values = list(function.values())
+    def __init__(self, flow: Flow) -> None:
+        self._values = flow.values
         self._origins: dict[Value, Value] = {}
         first_mention: dict[object, Value] = {}
         changed = True

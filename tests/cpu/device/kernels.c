@@ -78,6 +78,14 @@ KERNEL(recurse) {
     return RC_OK;
 }
 
+KERNEL(smash) {
+    rc_u64 own[4];
+    volatile rc_u64 *volatile next = own;
+    for (rc_u64 index = 0; index < a; index++)
+        next[index] = 0x4141414141414141;
+    return RC_OK;
+}
+
 KERNEL(crash) { __builtin_trap(); }
 
 KERNEL(say) {

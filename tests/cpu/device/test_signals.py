@@ -42,6 +42,15 @@ def test_deep_recursion_works_and_endless_recursion_faults(rig):
         rig.run("recurse", result, 2**60)
 
 
+def test_an_overrun_of_the_stack_spares_the_worker(rig):
+    with pytest.raises(KernelFault, match=r"illegal memory access .* in kernel smash"):
+        rig.run("smash", rig.words(1), 2**20)
+    rig.backend.reset(0)
+    counts = rig.words(10_000)
+    rig.run("add", counts, 1, blocks=10_000)
+    assert counts.all()
+
+
 @pytest.mark.parametrize("cooperative", [False, True])
 def test_a_fault_stops_the_blocks_that_spin(rig, cooperative):
     spin = rig.words(1)
