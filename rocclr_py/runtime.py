@@ -181,13 +181,15 @@ def _publish() -> None:
     # Threads follow the main one, so that a pool started inside a block uses its runtime. The
     # main thread follows nobody: a library's worker must not change the program's runtime.
     main = by_thread.setdefault(threading.main_thread().ident, None)
-    _visible = (by_thread, main or (_entered[-1][1] if _entered else None))
+    shared = main or (_entered[-1][1] if _entered else None)
+    _visible = ({thread: own for thread, own in by_thread.items() if own is not shared}, shared)
 
 
 def current_runtime() -> Runtime:
     """The runtime of the innermost ``with``, or else the one that config describes."""
-    by_thread, shared = _visible
-    runtime = by_thread.get(threading.get_ident(), shared)
+    by_thread, runtime = _visible
+    if by_thread:
+        runtime = by_thread.get(threading.get_ident(), runtime)
     if runtime is not None:
         return runtime
     runtime = _default

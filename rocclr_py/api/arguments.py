@@ -241,8 +241,8 @@ def _slot_for(kernel: str, place: int, parameter: Parameter) -> ValueSlot | _Poi
 class Packer:
     """Turns Python values into the argument buffer of one signature."""
 
-    #: ``pack(queue, device, loans, *arguments)``. When it raises, `explain` knows why.
-    pack: Callable[..., bytes]
+    #: ``pack(arguments, queue, device, loans)``. When it raises, `explain` knows why.
+    pack: Callable[[Sequence[Any], core.HostQueue, core.Device, list[object]], bytes]
 
     def __init__(self, signature: Signature) -> None:
         self._signature = signature
@@ -263,9 +263,14 @@ class Packer:
                 if isinstance(slot, _Pointer)
                 else f"a{i} if type(a{i}) in direct{i} else convert{i}(a{i})"
             )
-        scope["pack"] = struct.Struct(f"{layout}{signature.argument_bytes - end}x").pack
-        names = "".join(f", a{i}" for i in range(len(values)))
-        self.pack = eval(f"lambda queue, device, loans{names}: pack({', '.join(values)})", scope)
+        scope["lay_out"] = struct.Struct(f"{layout}{signature.argument_bytes - end}x").pack
+        exec(
+            "def pack(arguments, queue, device, loans):\n"
+            f"    [{', '.join(f'a{i}' for i in range(len(values)))}] = arguments\n"
+            f"    return lay_out({', '.join(values)})",
+            scope,
+        )
+        self.pack = scope["pack"]
 
     def in_order(self, leading: tuple[Any, ...], named: Mapping[str, Any]) -> tuple[Any, ...]:
         """Put arguments that were given by name after the others."""

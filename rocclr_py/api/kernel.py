@@ -8,6 +8,7 @@ import operator
 import struct
 import weakref
 from collections.abc import Callable
+from types import MethodType
 from typing import TYPE_CHECKING, Any, NoReturn
 
 import attrs
@@ -74,25 +75,24 @@ class Kernel:
         return self._current().active_blocks(threads, _count(shared_bytes, "shared_bytes"))
 
     def __getitem__(self, configuration: tuple[Any, ...]) -> Callable[..., None]:
-        if type(configuration) is not tuple or not 2 <= len(configuration) <= 4:
+        if type(configuration) is not tuple:
             raise TypeError(f"launch {self._name} as {_USAGE}")
         if len(configuration) == 2:
             grid, block = configuration
             shared_bytes, stream = 0, None
-        else:
+        elif 3 <= len(configuration) <= 4:
             grid, block, shared_bytes = configuration[:3]
             stream = configuration[3] if len(configuration) == 4 else None
             if type(shared_bytes) is not int or shared_bytes < 0:
                 shared_bytes = _count(shared_bytes, "shared_bytes")
             if stream is not None and type(stream) is not Stream:
                 stream = as_stream(stream)
-        return functools.partial(
-            self._launch,
-            (grid, 1, 1) if type(grid) is int else _dim3(grid, "grid"),
-            (block, 1, 1) if type(block) is int else _dim3(block, "block"),
-            shared_bytes,
-            stream,
-        )
+        else:
+            raise TypeError(f"launch {self._name} as {_USAGE}")
+        grid = (grid, 1, 1) if type(grid) is int else _dim3(grid, "grid")
+        block = (block, 1, 1) if type(block) is int else _dim3(block, "block")
+        # A bound method is cheaper than a partial, both to make and to call.
+        return MethodType(launch, (self, grid, block, shared_bytes, stream))
 
     def __call__(self, *arguments: object, **keywords: object) -> NoReturn:
         raise TypeError(f"a launch needs a grid and a block: {_USAGE}")
@@ -102,45 +102,6 @@ class Kernel:
 
     def __repr__(self) -> str:
         return f"<Kernel {declaration(self.signature)}>"
-
-    def _launch(
-        self,
-        grid: Dim3,
-        block: Dim3,
-        shared_bytes: int,
-        stream: Stream | None,
-        /,
-        *arguments: Any,
-        **named: Any,
-    ) -> None:
-        if stream is None:
-            runtime = current_runtime()
-            queue = runtime._core.queue()
-        else:
-            runtime, queue = stream._runtime, stream._queue
-        device, loaded = queue.device, self._last
-        if loaded is None or loaded.device is not device or loaded.generation != device.generation:
-            loaded = self._last = self._load(runtime, device)
-        function, packer = loaded.function, loaded.packer
-        if named:
-            arguments = packer.in_order(arguments, named)
-        loans: list[object] = []
-        try:
-            packed = packer.pack(queue, device, loans, *arguments)
-        except (TypeError, OverflowError, struct.error):
-            packer.explain(arguments)
-            raise
-        keep = (arguments, loans) if loans else arguments
-        if self._cooperative:
-            function.launch_with(
-                queue, grid, block, shared_bytes, packed, cooperative=True, keep=keep
-            )
-        else:
-            function.launch(queue, grid, block, shared_bytes, packed, keep)
-        # The owner of a borrowed array knows nothing of our stream, and may use or free the
-        # array as soon as we return.
-        if loans and not capture.info(queue).status:
-            queue.synchronize()
 
     def _load(self, runtime: Runtime, device: core.Device) -> _Loaded:
         by_device = self._loaded.setdefault(runtime, {})
@@ -154,6 +115,39 @@ class Kernel:
     def _current(self) -> core.Function:
         runtime = current_runtime()
         return self._load(runtime, runtime._core.device()).function
+
+
+def launch(
+    call: tuple[Kernel, Dim3, Dim3, int, Stream | None], /, *arguments: Any, **named: Any
+) -> None:
+    kernel, grid, block, shared_bytes, stream = call
+    if stream is None:
+        runtime = current_runtime()
+        queue = runtime._core.queue()
+    else:
+        runtime, queue = stream._runtime, stream._queue
+    device, loaded = queue.device, kernel._last
+    if loaded is None or loaded.device is not device or loaded.generation != device.generation:
+        loaded = kernel._last = kernel._load(runtime, device)
+    if named:
+        arguments = loaded.packer.in_order(arguments, named)
+    loans: list[object] = []
+    try:
+        packed = loaded.packer.pack(arguments, queue, device, loans)
+    except (TypeError, ValueError, OverflowError, struct.error):
+        loaded.packer.explain(arguments)
+        raise
+    keep = (arguments, loans) if loans else arguments
+    if kernel._cooperative:
+        loaded.function.launch_with(
+            queue, grid, block, shared_bytes, packed, cooperative=True, keep=keep
+        )
+    else:
+        loaded.function.launch(queue, grid, block, shared_bytes, packed, keep)
+    # The owner of a borrowed array knows nothing of our stream, and may use or free the array as
+    # soon as we return.
+    if loans and not capture.info(queue).status:
+        queue.synchronize()
 
 
 def _dim3(size: Any, what: str) -> Dim3:

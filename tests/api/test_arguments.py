@@ -69,7 +69,7 @@ def packed(name, *arguments):
     """The argument buffer, without building the kernel."""
     loaded = program().kernel(name)._load(rc.current_runtime(), rc.device()._core)
     queue = loaded.device.null_queue
-    return loaded.packer.pack(queue, loaded.device, [], *arguments)
+    return loaded.packer.pack(arguments, queue, loaded.device, [])
 
 
 @pytest.mark.parametrize(
@@ -205,11 +205,11 @@ def test_where_only_sizes_are_known_values_must_bring_their_type():
     pack, device = Packer(Signature("k", "k", tuple(parameters), 12)).pack, rc.device()._core
     array, three = rc.empty(1), np.int32(3)
     for word, expected in ((array, np.uint64(array.ptr)), (np.float64(2), np.float64(2))):
-        packed = pack(device.null_queue, device, [], word, three)
+        packed = pack((word, three), device.null_queue, device, [])
         assert packed == expected.tobytes() + three.tobytes()
     for arguments, name in (((2.0, three), "#8"), ((three, three), "#8"), ((None, 3), "#4")):
         with pytest.raises(TypeError, match=name):
-            pack(device.null_queue, device, [], *arguments)
+            pack(arguments, device.null_queue, device, [])
 
 
 def test_arguments_may_be_named():
