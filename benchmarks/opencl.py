@@ -6,26 +6,24 @@ Both run on the device that the opencl backend's options choose, and take turns.
 from __future__ import annotations
 
 import argparse
+import dataclasses
 import statistics
 import time
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 import pyopencl as cl
-from timing import prepare_hip, prepare_twin
-from workloads.workloads import WORKLOADS, Workload
 
 import rocclr_py as rc
-from rocclr_py_opencl.discovery import find_devices
+from rocclr_py_opencl.discovery import find_devices, open_context
+from timing import prepare_hip, prepare_twin
+from workloads.workloads import WORKLOADS, Workload
 
 Run = Callable[[], None]
 
 
 def scaled(name: str, scale: float) -> Workload:
     """A workload with about ``scale`` times the work."""
-    if scale == 1:
-        return WORKLOADS[name]()
     side, blocks = scale**0.5, 960 * scale**0.5
     sizes: dict[str, tuple[float, ...]] = {
         "saxpy": (16_000_003 * scale,),
@@ -40,6 +38,22 @@ def scaled(name: str, scale: float) -> Workload:
         "softmax": (2048 * scale,),
     }
     return WORKLOADS[name](*map(round, sizes[name]))
+
+
+def prepare_both(name: str, scale: float, queue: cl.CommandQueue) -> list[Run]:
+    """NumPy checks the usual size. At another, which it would be slow for, the two must agree."""
+    workload = WORKLOADS[name]()
+    runs = [prepare_twin(workload, queue), prepare_hip(workload)]
+    if scale == 1:
+        return runs
+    outputs = []
+    workload = dataclasses.replace(scaled(name, scale), check=lambda got: outputs.append(got[-1]))
+    runs = [prepare_twin(workload, queue), prepare_hip(workload)]
+    # Fusing otherwise changes a few of mandelbrot's chaotic counts.
+    agreeing = np.count_nonzero(np.isclose(*outputs, rtol=1e-4, atol=1e-4)) / outputs[0].size
+    if agreeing < (0.995 if name == "mandelbrot" else 1):
+        raise AssertionError(f"only {agreeing:.3%} of {name}'s results agree with its twin's")
+    return runs
 
 
 def median_seconds_in_turns(runs: list[Run], budget: float) -> list[float]:
@@ -60,14 +74,13 @@ def main() -> None:
     arguments = parser.parse_args()
     with rc.Runtime("opencl") as runtime:
         device = find_devices(runtime.options.get("platform"), runtime.options.get("device"))[0]
-        context = cl.Context([device])
-        queue = cl.CommandQueue(context)
+        context = open_context([device])
+        queue = cl.CommandQueue(context, device)
         print(f"{device.name}; {device.platform.name} {device.driver_version}")
         print(f"{'kernel':12} {'twin ms':>9} {'ours ms':>9} {'ratio':>6}")
         ratios = []
         for name in arguments.names:
-            workload = scaled(name, arguments.scale)
-            runs = [prepare_twin(workload, queue), prepare_hip(workload)]
+            runs = prepare_both(name, arguments.scale, queue)
             twin, ours = median_seconds_in_turns(runs, arguments.seconds)
             ratios.append(ours / twin)
             print(f"{name:12} {twin * 1e3:9.3f} {ours * 1e3:9.3f} {ratios[-1]:6.2f}")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+from typing import Any
 
 import pyopencl as cl
 
@@ -12,7 +13,7 @@ from rocclr_py_opencl import pocl
 from rocclr_py_opencl.device import Device
 
 
-def build_program(device: Device, text: str, kernel_name: str) -> cl._cl._Program:
+def build_program(device: Device, text: str, kernel_name: str) -> Any:
     """This goes below `cl.Program`, which has a cache of its own and warns of any build log."""
     context, handle = device.heap.context, device.handle
     options = b"-cl-std=CL1.2 -w"
@@ -28,11 +29,11 @@ def build_program(device: Device, text: str, kernel_name: str) -> cl._cl._Progra
             program._build(options, [handle])
             return program
 
-    program = cl._cl._Program(context, text)
+    built: Any = cl._cl._Program(context, text)
     try:
-        program._build(options, [handle])
+        built._build(options, [handle])
     except cl.Error as error:
-        log = program.get_build_info(handle, cl.program_build_info.LOG).strip()
+        log = built.get_build_info(handle, cl.program_build_info.LOG).strip()
         raise CompileError(
             f"the OpenCL driver of {device.info.name} did not build kernel {kernel_name}: "
             f"{log or error}"
@@ -40,6 +41,6 @@ def build_program(device: Device, text: str, kernel_name: str) -> cl._cl._Progra
     # Asked for its binary, PoCL compiles the kernel for any block shape. That takes several times
     # as long as the build that it will really run, which it keeps in a cache of its own.
     if handle.platform.name != pocl.PLATFORM:
-        devices = program.get_info(cl.program_info.DEVICES)
-        cache.store(name, program.get_info(cl.program_info.BINARIES)[devices.index(handle)])
-    return program
+        devices = built.get_info(cl.program_info.DEVICES)
+        cache.store(name, built.get_info(cl.program_info.BINARIES)[devices.index(handle)])
+    return built

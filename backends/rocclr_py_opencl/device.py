@@ -14,8 +14,9 @@ from rocclr_py.backend import (
 )
 from rocclr_py.backend.opencl import Features, arch_for
 from rocclr_py_opencl import pocl
-from rocclr_py_opencl.discovery import find_devices, is_gpu
-from rocclr_py_opencl.memory import Heap, SvmHeap, choose_heap
+from rocclr_py_opencl.discovery import find_devices, is_gpu, open_context
+from rocclr_py_opencl.heaps import choose_heap
+from rocclr_py_opencl.memory import Heap
 from rocclr_py_opencl.reports import Reports
 
 if TYPE_CHECKING:
@@ -33,7 +34,7 @@ def open_devices(options: OpenCLOptions) -> list[Device]:
         if handle.platform.name == pocl.PLATFORM and not is_gpu(handle):
             pocl.prepare(handle)
     try:
-        heap = choose_heap(cl.Context(handles), options.svm)
+        heap = choose_heap(open_context(handles), options.svm)
         return [Device(handle, index, heap, options) for index, handle in enumerate(handles)]
     except cl.Error as error:
         name = handles[0].name.strip()
@@ -50,7 +51,7 @@ class Device:
         self.reports = Reports(self.service)
         extensions = handle.extensions.split()
         self.features = Features(
-            svm=isinstance(heap, SvmHeap),
+            svm=heap.has_real_addresses,
             fp64="cl_khr_fp64" in extensions,
             atomics_64="cl_khr_int64_base_atomics" in extensions,
             ptx="cl_nv_compiler_options" in extensions,

@@ -32,7 +32,8 @@ def failure(call: str, status: int) -> HipError:
 
 
 def status_name(status: int) -> str:
-    return cl.status_code.to_string(status, "status %d")
+    names = {code: name for name, code in vars(cl.status_code).items() if name.isupper()}
+    return names.get(status, f"status {status}")
 
 
 def checked(function: Callable[_P, _T]) -> Callable[_P, _T]:

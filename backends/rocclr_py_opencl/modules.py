@@ -123,7 +123,7 @@ class Program:
             elif role in ("pointer", "data"):
                 address = self.module.data if role == "data" else int.from_bytes(content, "little")
                 heap.bind(kernel, index, address)
-                index += not self.module.device.features.svm
+                index += 1
             elif role == "shared":
                 self._check_local_memory(command.shared_bytes)
                 driver.set_argument(kernel, index, command.shared_bytes or 1, None)

@@ -8,23 +8,36 @@ import time
 
 import pyopencl as cl
 
-from rocclr_py.backend import AsyncQueue, Copy, Fence, Fill, KernelFault, Launch, hipError_t
+from rocclr_py.backend import (
+    AsyncQueue,
+    Copy,
+    Fence,
+    Fill,
+    KernelFault,
+    Launch,
+    MemoryKind,
+    PitchedCopy,
+    PitchedFill,
+    hipError_t,
+)
 from rocclr_py_opencl.device import Device
 from rocclr_py_opencl.driver import checked, status_name
 from rocclr_py_opencl.memory import Transfer
 from rocclr_py_opencl.modules import OpenCLKernel
 from rocclr_py_opencl.reports import Report, Reports, is_pending
 
-#: A wait spins for this long. After that it sleeps, in steps that are a small share of it so far.
-_SPIN_SECONDS = 200e-6
+#: How long a wait spins, by whether the device is a GPU: a CPU device needs the core. After that
+#: it sleeps, in steps that are a small share of the wait so far.
+_SPIN_SECONDS = {True: 5e-3, False: 200e-6}
 _SLEEP_SHARE = 1 / 64
 _LONGEST_SLEEP_SECONDS = 0.01
 
 
 class OpenCLFence(Fence):
-    def __init__(self, event: cl.Event, reports: Reports) -> None:
+    def __init__(self, event: cl.Event, reports: Reports, spin_seconds: float) -> None:
         self.event = event
         self._reports = reports
+        self._spin_seconds = spin_seconds
 
     @checked
     def done(self) -> bool:
@@ -46,7 +59,7 @@ class OpenCLFence(Fence):
         start = time.perf_counter()
         while not self.done():
             waited = time.perf_counter() - start
-            if waited < _SPIN_SECONDS:
+            if waited < self._spin_seconds:
                 os.sched_yield()
             else:
                 time.sleep(min(waited * _SLEEP_SHARE, _LONGEST_SLEEP_SECONDS))
@@ -75,6 +88,24 @@ class OpenCLQueue(AsyncQueue):
         self._keep(self._heap.copy(self._queue, command.destination, command.source, command.size))
 
     @checked
+    def copy_pitched(self, command: PitchedCopy) -> None:
+        if transfer := self._heap.copy_box(self._queue, command):
+            self._keep(transfer)
+        else:
+            super().copy_pitched(command)
+
+    @checked
+    def fill_pitched(self, command: PitchedFill) -> None:
+        """OpenCL fills only ranges. So fill the first row, and double what is filled by copies."""
+        (count, rows, slices), pitch, kind = command.extent, command.pitch, MemoryKind.DEVICE
+        width = count * len(command.pattern)
+        for start in (command.destination + z * pitch[1] for z in range(slices)):
+            self.fill(Fill(start, command.pattern, count))
+            for done in (1 << step for step in range((rows - 1).bit_length())):
+                to, extent = start + done * pitch[0], (width, min(done, rows - done), 1)
+                self.copy_pitched(PitchedCopy(to, start, extent, pitch, pitch, kind, kind))
+
+    @checked
     def fill(self, command: Fill) -> None:
         size = command.count * len(command.pattern)
         self._keep(self._heap.fill(self._queue, command.destination, command.pattern, size))
@@ -96,7 +127,7 @@ class OpenCLQueue(AsyncQueue):
         self._reports.clear()
         event = cl.enqueue_marker(self._queue)
         self._queue.flush()
-        return OpenCLFence(event, reports)
+        return OpenCLFence(event, reports, _SPIN_SECONDS[self._device.info.is_gpu])
 
     @checked
     def wait_for(self, fence: Fence) -> None:

@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 import numpy as np
+import pyopencl as cl
 import pytest
 
 import rocclr_py as rc
@@ -61,6 +62,23 @@ def test_overlapping_copies_and_unaligned_fills(either):
     assert hip.hipMemsetD16(data.ptr + 51, 0x0201, 2)[0] == 0
     want[5:45], want[51:55] = range(40), [1, 2, 1, 2]
     np.testing.assert_array_equal(data.numpy(), want)
+
+
+def test_a_box_takes_few_commands(either, monkeypatch):
+    commands, enqueue = [], cl.enqueue_copy
+    monkeypatch.setattr(cl, "enqueue_copy", lambda *a, **k: commands.append(a) or enqueue(*a, **k))
+    host = np.random.default_rng(0).integers(0, 256, (500, 24), np.uint8)
+    wide, narrow = rc.zeros((501, 64), np.uint8), rc.zeros((500, 32), np.uint8)
+    back, kind = np.zeros((500, 40), np.uint8), hip.hipMemcpyKind.hipMemcpyDefault
+    assert hip.hipMemcpy2D(wide.ptr + 70, 64, host, 24, 20, 500, kind)[0] == 0
+    assert hip.hipMemset2D(wide.ptr + 72, 64, 9, 3, 499)[0] == 0
+    assert hip.hipMemcpy2D(narrow.ptr + 12, 32, wide.ptr + 70, 64, 20, 500, kind)[0] == 0
+    assert hip.hipMemcpy2D(back, 40, narrow.ptr + 12, 32, 20, 500, kind)[0] == 0
+    assert len(commands) < 20
+    host[:499, 2:5] = 9
+    np.testing.assert_array_equal(back[:, :20], host[:, :20])
+    np.testing.assert_array_equal(narrow.numpy(), np.pad(host[:, :20], ((0, 0), (12, 0))))
+    assert not back[:, 20:].any()
 
 
 def test_more_than_the_driver_allows_at_once_is_refused(either):

@@ -77,7 +77,7 @@ def test_a_warp_meets_again_after_some_of_its_lanes_took_a_lock(runtimes, run):
             if (t % 9) continue;
             while (atomicCAS(&lock, 0, 1));
             __threadfence_block();
-            sum += t;
+            *(volatile int*)&sum += t;
             __threadfence_block();
             atomicExch(&lock, 0);
         }

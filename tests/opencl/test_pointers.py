@@ -71,6 +71,13 @@ def test_pointers_inside_arguments_and_arrays(either):
     assert out.numpy().tolist() == [0, 0, 39]
 
 
+def test_with_svm_a_pointer_may_lie_outside_its_array(opencl):
+    kernel = rc.Program("__global__ void k(int* p, int i) { if (p) p[i] = 7; }").kernel("k")
+    out = rc.zeros(1, np.int32)
+    kernel[1, 1](out.ptr - 4 * 2**30, 2**30)
+    assert out.numpy() == 7
+
+
 def test_arguments_beyond_the_drivers_limit(either):
     source = """
         struct Table { int at[1000]; };

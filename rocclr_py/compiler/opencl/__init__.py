@@ -17,7 +17,7 @@ from rocclr_py.compiler.host import linked_program
 #: ``data``, the module's data image; ``arguments``, a buffer with all of the argument buffer;
 #: ``shared``, the dynamic shared memory; ``report``, the buffer of include/report.h; and
 #: ``ticket``, a 32-bit number by which that buffer names the launch.
-#: Without SVM, ``pointer`` and ``data`` each take two places: a buffer, and a 64-bit offset.
+#: ``pointer`` and ``data`` each take two places: a base, and a 64-bit offset from it.
 Role = Literal["value", "pointer", "data", "arguments", "shared", "report", "ticket"]
 
 #: The name of every translated kernel. The user's own may be a keyword or a builtin of OpenCL C.

@@ -8,8 +8,10 @@ from rocclr_py.compiler.emit.scalar import crosses_blocks
 from rocclr_py.compiler.portable.form import Access, Type, Value
 
 #: OpenCL's own atomics, by width.
-_NATIVE = {32: ("add", "sub", "xchg", "and", "or", "xor", "min", "max", "umin", "umax")}
-_NATIVE[64] = _NATIVE[32][:3]
+_NATIVE = {
+    32: {"add", "sub", "xchg", "and", "or", "xor", "min", "max", "umin", "umax"},
+    64: {"add", "sub", "xchg"},
+}
 
 
 def fence(access: Access) -> str:

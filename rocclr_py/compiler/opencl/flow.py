@@ -119,7 +119,7 @@ class Flow:
 
     def _holds_back_edge(self, loop: Loop) -> bool:
         """No thread may meet its warp in the next iteration while a neighbour polls in this one."""
-        return bool(self._spins) and loop in self._waits and loop not in self._spins
+        return bool(self._spins) and loop in self._waits
 
     def _admit(self, place: int, sync: Value | None) -> None:
         """Set ``here`` in the threads that are at a point, and have nobody left to wait for."""

@@ -23,7 +23,6 @@ _ELEMENTS = {1: "u8", 2: "u16", 4: "u32", 8: "u64", 16: "uint4", 32: "uint8", 64
 class Instructions:
     def __init__(self, text: Text, pointers: Pointers, features: Features) -> None:
         self._text = text
-        self._svm = features.svm
         self._dialect = OpenCLDialect()
         self._arrays: dict[Variable, str] = {}
         self._declarations = text.reserve()
@@ -138,8 +137,6 @@ class Instructions:
         return declaration.split()[-1].lstrip("*")
 
     def _address(self, role: Role, name: str, offset: int = 0) -> str:
-        if self._svm:
-            return self._parameter(role, f"global_ptr {name}", offset, 8)
         self._parameter(role, f"global_ptr {name}, u64 {name}_offset", offset, 8)
         return f"({name} + {name}_offset)"
 

@@ -53,7 +53,7 @@ def fix_block_shape(function: Function, block: Dim3) -> None:
     rewrite(function, replace)
 
 
-def choose_parameters(function: Function, parameter_bytes: int, pointer_bytes: int) -> None:
+def choose_parameters(function: Function, parameter_bytes: int) -> None:
     """Make a parameter of each field that is read of a struct, if the device takes that many.
 
     What is left, such as an array with a varying index, is read from a copy in global memory.
@@ -78,7 +78,7 @@ def choose_parameters(function: Function, parameter_bytes: int, pointer_bytes: i
     room, spilled = parameter_bytes - _OWN_PARAMETER_BYTES, set()
     # Pointers go first, since without SVM only a parameter can carry one.
     for offset, type in sorted(wanted, key=lambda each: (each[1] is not Type.PTR, each[0])):
-        room -= pointer_bytes if type is Type.PTR else max(type.size, 8)
+        room -= 16 if type is Type.PTR else max(type.size, 8)
         if room < 0:
             spilled.add((offset, type))
 

@@ -33,7 +33,7 @@ _MOVES = frozenset({"phi", "select", "load", "store", "bitcast", "argument"})
 
 def translate(kernel: Kernel, name: str, block: Dim3, features: Features) -> KernelSource:
     function = kernel.function
-    choose_parameters(function, features.parameter_bytes, 8 if features.svm else 16)
+    choose_parameters(function, features.parameter_bytes)
     fix_block_shape(function, block)
     keep_volatile_stores_in_step(function)
     drop_fences_at_barriers(function)
