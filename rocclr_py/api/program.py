@@ -94,6 +94,7 @@ class Program:
 
     def kernel(self, name: str) -> Kernel:
         """A kernel by its plain name, or by a name expression such as ``scan<float, 4>``."""
+        name = _text(name, "a kernel's name")
         kernel = self._kernels.get(name)
         if kernel is None:
             try:
@@ -174,6 +175,8 @@ def _extras(
         options = shlex.split(_text(options, "the options"))
     if isinstance(name_expressions, str | bytes):
         name_expressions = [name_expressions]
+    if headers and not isinstance(headers, Mapping):
+        raise TypeError("headers must map each header's name to its text")
     return (
         tuple(_text(option, "an option") for option in options),
         tuple(_text(expression, "a name expression") for expression in name_expressions),

@@ -58,8 +58,8 @@ class _Command(click.Command):
 )
 @click.option(
     "--show",
-    type=click.Choice(["ir", "c"], case_sensitive=False),
-    help="Print the LLVM IR, or the C that is generated for the CPU.",
+    type=click.Choice(["ir", "c", "opencl"], case_sensitive=False),
+    help="Print the LLVM IR, the C for the CPU, or the OpenCL C.",
 )
 @click.argument("words", metavar="FILE [COMPILER OPTIONS]", nargs=-1, required=True)
 def command(
@@ -139,9 +139,13 @@ def _show(program: Program, what: str, blocks: list[Dim3]) -> None:
         return
     from rocclr_py.api.arguments import declaration
     from rocclr_py.compiler.host import generate_c
+    from rocclr_py.compiler.opencl import Features, translate_kernel
 
-    shapes: list[Dim3 | None] = [*blocks] or [None]
+    features = Features(svm=True, fp64=True, atomics_64=True)
     for symbol, signature in code.kernels.items():
-        for block in shapes:
-            click.echo(f"// {declaration(signature)}")
-            click.echo(generate_c(code, symbol, block))
+        for block in blocks or [(min(signature.max_threads_per_block, 256), 1, 1)]:
+            click.echo(f"// {declaration(signature)}, for blocks of {'x'.join(map(str, block))}")
+            if what == "c":
+                click.echo(generate_c(code, symbol, block))
+            else:
+                click.echo(translate_kernel(code, symbol, block, features).text)

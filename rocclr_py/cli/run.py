@@ -17,10 +17,10 @@ _ALIAS_SITE = Path(__file__).with_name("alias_site")
 @click.option("--trace", type=click.Path(dir_okay=False), help="Write a Chrome trace to this file.")
 @click.argument("program", nargs=-1, required=True, type=click.UNPROCESSED)
 def command(backend: str | None, profile: bool, trace: str | None, program: list[str]) -> None:
-    """Run Python with `hip` and `rocm.bindings` resolving to rocclr_py.
+    """Run a hip-python program unmodified, or profile one.
 
     PROGRAM is what you would give to python: a script and its arguments, or -m and a module.
-    Python processes that the program starts get the same aliases.
+    There, and in the Python processes that it starts, `hip` and `rocm.bindings` are rocclr_py's.
     """
     from rocclr_py.config import variable_name
 

@@ -6,6 +6,7 @@ This module is also the child's pytest plugin, which sends a line of JSON for ea
 from __future__ import annotations
 
 import contextlib
+import ctypes
 import json
 import os
 import queue
@@ -24,6 +25,7 @@ from rocclr_py.testing.results import Outcome, Result, Results
 
 _SUITE = Path(__file__).with_name("conformance")
 _LOG_LINES_SHOWN = 30
+_PR_SET_PDEATHSIG = 1
 
 
 def run(results: Results, arguments: Sequence[str], timeout: float) -> Iterator[tuple[int, int]]:
@@ -96,6 +98,8 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 def pytest_configure(config: pytest.Config) -> None:
+    # A process that hangs in a backend must not outlive the one that gave up on it.
+    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
     # xdist's workers report to their controller, which has the pipe.
     if not hasattr(config, "workerinput"):
         descriptor = config.getoption("rocclr_report_fd")

@@ -56,6 +56,7 @@ def test_compile_lists_signatures_and_writes_a_code_object(folder):
     listing = rocclr(*common, "-o", "k.co").stdout
     assert "k<int>(int* out)" in listing and "block 1x1x1: " in listing
     assert "#define THREADS 1" in rocclr(*common, "--show", "c").stdout
+    assert "global " in rocclr(*common, "--show", "OpenCL").stdout
     assert "amdgpu_kernel" in rocclr(*common, "--show", "ir").stdout
     with rc.Runtime("cpu"):
         out = rc.zeros(1, np.int32)
