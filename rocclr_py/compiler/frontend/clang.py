@@ -134,6 +134,8 @@ def _base_command(options: Options, warp_size: int) -> list[str]:
         # Every unit is made linkable; linking one alone gives the usual program.
         *("-fgpu-rdc", "-cuid=rocclr", "-fkeep-persistent-storage-variables"),
         *("-O2", "-fno-unroll-loops", "-ffp-contract=on", "-Qunused-arguments"),
+        # Lanes that only receive may pass an unset value to a function that shuffles it.
+        "-Xclang=-no-enable-noundef-analysis",
         *("-g", "-fstandalone-debug", "-fdebug-compilation-dir=.", "-fno-color-diagnostics"),
         f"-ffile-prefix-map={INCLUDE_DIRECTORY}/={LIBRARY_PREFIX}",
         f"-ffile-prefix-map={library}/={LIBRARY_PREFIX}",

@@ -27,3 +27,13 @@ def test_code_grows_in_proportion_to_conditional_barriers():
             return generate_c(rc.Program(source)._code, "k", (48, 1, 1)).count("\n")
 
     assert lines(80) < 5 * lines(20)
+
+
+def test_only_the_sending_lane_needs_a_value_to_broadcast(dialect, run):
+    source = """__device__ int broadcast(int value) { return __shfl(value, 0); }
+    __global__ void k(int* o) {
+        int ticket;
+        if (threadIdx.x == 0) ticket = atomicAdd(o, 1);
+        o[1 + threadIdx.x] = broadcast(ticket);
+    }"""
+    assert run(source, 1, 32, np.full(33, 7, np.int32))[0].tolist() == [8] + [7] * 32
