@@ -131,15 +131,22 @@ def test_a_bad_option_is_named(option):
 @pytest.mark.parametrize("sanitize", [False, True])
 def test_ctrl_c_then_reset_then_exit_with_endless_kernels(sanitize):
     text = f"""if True:
-        import os, signal, threading, numpy as np, rocclr_py as rc
+        import os, signal, sys, threading, time, numpy as np, rocclr_py as rc
         signal.signal(signal.SIGINT, signal.default_int_handler)
+
+        def interrupt_the_wait():
+            main = threading.main_thread().ident
+            while sys._current_frames()[main].f_code.co_name != "value_within":
+                time.sleep(0.01)
+            os.kill(os.getpid(), signal.SIGINT)
+
         with rc.Runtime("cpu", sanitize={sanitize}):
             endless = rc.Program({SOURCE!r}, name="k.hip").kernel("endless")
             for round in range(2):
                 rc.device().reset()
                 endless[4, 8](rc.zeros(1, np.int32))
                 try:
-                    threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT]).start()
+                    threading.Timer(0.05, interrupt_the_wait).start()
                     rc.synchronize()
                 except KeyboardInterrupt:
                     print("interrupted")
