@@ -6,7 +6,7 @@ import enum
 import weakref
 from collections.abc import Sequence
 from math import prod
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from rocclr_py.backend import Capability, Dim3, ExecutionPath, Kernel, Launch, Signature
 from rocclr_py.core.refusals import Code, check_flags, check_sizes, invalid
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from rocclr_py.core.queue import HostQueue
 
 _REMEMBERED_SHAPES = 1024
+_NO_LAUNCH: tuple[Any, ...] = (None,) * 6
 _NO_PRE_SYNC = 1
 _NO_POST_SYNC = 2
 
@@ -44,6 +45,7 @@ class Function:
         self.alive = True
         #: The launches that passed their checks: (device, grid, block, shared, argument bytes).
         self._checked: dict[tuple[Device, Dim3, Dim3, int, int], Kernel] = {}
+        self._last = _NO_LAUNCH
         self._preferences: dict[int, int] = {}
 
     def forget(self, device: Device) -> None:
@@ -51,6 +53,7 @@ class Function:
         if device is self.module.device:
             self.alive = False
         self._checked.clear()
+        self._last = _NO_LAUNCH
 
     def launch(
         self,
@@ -61,11 +64,29 @@ class Function:
         arguments: bytes,
         keep: object = None,
     ) -> None:
-        kernel = self._checked.get((queue.device, grid, block, shared_bytes, len(arguments)))
-        if kernel is None:
-            queue.check()
-            kernel = self._check(queue.device, grid, block, shared_bytes, len(arguments))
+        # Comparing with the last launch costs half as much as hashing its shape.
+        device, last_grid, last_block, last_shared_bytes, size, kernel = self._last
+        if not (
+            device is queue.device
+            and grid == last_grid
+            and block == last_block
+            and shared_bytes == last_shared_bytes
+            and size == len(arguments)
+        ):
+            kernel = self._change_shape(queue, grid, block, shared_bytes, len(arguments))
         queue.enqueue(Launch(kernel, grid, block, shared_bytes, arguments), keep, self)
+
+    def _change_shape(
+        self, queue: HostQueue, grid: Dim3, block: Dim3, shared_bytes: int, argument_bytes: int
+    ) -> Kernel:
+        shape = queue.device, grid, block, shared_bytes, argument_bytes
+        if (kernel := self._checked.get(shape)) is None:
+            queue.check()
+            kernel = self._check(*shape)
+        self._last = *shape, kernel
+        if not self._checked:  # Another thread has just unloaded it.
+            self._last = _NO_LAUNCH
+        return kernel
 
     def launch_with(
         self,

@@ -118,6 +118,14 @@ class GraphExec:
         return plan
 
     def launch(self, queue: HostQueue) -> None:
+        plan = self._plans.get(queue.device)
+        if plan is not None and plan.whole is not None and queue.direct:
+            for resource in plan.resources:
+                if not resource.alive:
+                    break
+            else:
+                queue.enqueue(plan.whole)
+                return
         plan = self._plan_for(queue)
         if queue.capture is not None:
             queue.capture.refuse("a graph launch")

@@ -50,13 +50,19 @@ class Plan:
         if self._host_buffers:
             weakref.finalize(self, device.runtime.releases.hold, self._host_buffers).atexit = False
         self._generations = [(each, each.generation) for each in {part[0] for part in self._parts}]
+        self.resources = tuple(self._resources.values())
+        #: Set if one native graph is all there is to it, so that a launch is one command.
+        self.whole: RunReplay | None = None
+        match self._parts:
+            case [(_, [RunReplay() as replay])] if not self.memory_commands:
+                self.whole = replay
 
     @property
     def is_current(self) -> bool:
         return all(device.generation == generation for device, generation in self._generations)
 
     def check(self) -> None:
-        self._check_alive(self._resources.values())
+        self._check_alive(self.resources)
 
     @staticmethod
     def _check_alive(resources: Iterable[Resource]) -> None:
@@ -74,8 +80,6 @@ class Plan:
                 runner.submit(runner.waits_for(previous.barrier()))
             if self._has_events:
                 _submit_with_events(runner, pieces)
-            elif len(pieces) == 1 and type(pieces[0]) is RunReplay:
-                runner.enqueue(pieces[0])
             else:
                 runner.submit(pieces)  # type: ignore[arg-type]
             previous = runner
@@ -158,6 +162,7 @@ class Plan:
             return
         owned = device.own(replay.close)
         weakref.finalize(self, runtime.releases.after_work, owned.release).atexit = False
+        self._resources[id(owned)] = owned
         pieces.append(RunReplay(replay))
 
 

@@ -111,6 +111,7 @@ class Memory:
 class PointerMap:
     def __init__(self) -> None:
         self._lock = threading.Lock()
+        #: Sorted. A base joins it last and leaves it first, so Ctrl-C cannot leave one dangling.
         self._bases: list[int] = []
         self._by_base: dict[int, Memory] = {}
         #: Apart from the rest, because views of one foreign array overlap.
@@ -125,9 +126,8 @@ class PointerMap:
                 self._borrowed[memory] = None
                 return
             for base in {memory.address, memory.device_address} - {0}:
-                if base not in self._by_base:
-                    bisect.insort(self._bases, base)
                 self._by_base[base] = memory
+                self._bases[self._place_of(base)] = [base]
 
     def remove(self, memory: Memory) -> bool:
         with self._lock:
@@ -137,9 +137,13 @@ class PointerMap:
             self._borrowed.pop(memory, None)
             for base in (memory.address, memory.device_address):
                 if self._by_base.get(base) is memory:
+                    del self._bases[self._place_of(base)]
                     del self._by_base[base]
-                    del self._bases[bisect.bisect_left(self._bases, base)]
             return True
+
+    def _place_of(self, base: int) -> slice:
+        """Where a base is in the list, or an empty slice where it would go."""
+        return slice(bisect.bisect_left(self._bases, base), bisect.bisect_right(self._bases, base))
 
     def find(self, address: int) -> Memory | None:
         memory = self._by_base.get(address) or self.overlapping(address, 1)

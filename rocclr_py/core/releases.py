@@ -38,18 +38,17 @@ class Owned:
 
     def __init__(self, registry: dict[Owned, None], release: Action) -> None:
         self._registry = registry
+        self.alive = True
+        #: Popping is atomic, so of two threads only one releases.
         self._release = [release]
         registry[self] = None
-
-    @property
-    def alive(self) -> bool:
-        return bool(self._release)
 
     def release(self) -> None:
         try:
             release = self._release.pop()
         except IndexError:
             return
+        self.alive = False
         del self._registry[self]
         release()
 
