@@ -164,7 +164,7 @@ class Dispatcher:
         with self._lock:
             self._closed = True
             worker = self._worker
-            self._arrival.notify()
+            self._arrival.notify_all()
         if worker is not None and worker is not threading.current_thread():
             worker.join()
         self._handlers.clear()
@@ -222,7 +222,8 @@ class Dispatcher:
                 raise _as_hip_error("starting a stream's thread", error) from error
             self._worker = worker
         elif not self._backlog:
-            self._arrival.notify()
+            # Ctrl-C in an earlier call can leave a stale waiter, which would absorb a lone notice.
+            self._arrival.notify_all()
 
     def _throttle(self) -> None:
         if len(self._backlog) > BACKLOG_LIMIT and not role.is_worker:
