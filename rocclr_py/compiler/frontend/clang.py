@@ -164,7 +164,7 @@ def standard_library_flags() -> list[str]:
 
 def configures_library(define: str) -> bool:
     """Whether a -D or -U is meant for the runtime's headers, and must come before them."""
-    return define[2:].startswith(("_", "HIP_", "NDEBUG"))
+    return define[2:].startswith(("_", "HIP_", "ROCCLR_", "NDEBUG"))
 
 
 def late_macros(options: Options) -> str:

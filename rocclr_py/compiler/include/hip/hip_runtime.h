@@ -8,6 +8,7 @@
 #include <rocclr/c_names.h>
 #include <rocclr/conversions.h>
 #include <rocclr/coordinates.h>
+#include <rocclr/heap.h>
 #include <rocclr/host_api.h>
 #include <rocclr/integers.h>
 #include <rocclr/math_basic.h>

@@ -55,33 +55,9 @@ __ROCCLR_DEVICE long long __clock() { return clock64(); }
 __ROCCLR_DEVICE clock_t clock() { return clock64(); }
 __ROCCLR_DEVICE void __nanosleep(unsigned) { __builtin_amdgcn_s_sleep(1); }
 
-// The attribute fires only where a kernel really reaches the call. "unavailable" would also refuse
-// __host__ __device__ functions that only the host calls, such as all of std::vector.
-#define __ROCCLR_NO_HEAP(construct)                                                                \
-    __attribute__((error(                                                                          \
-        construct " in a kernel is not supported; allocate on the host and pass the pointer")))
-__device__ void *malloc(size_t) __ROCCLR_NO_HEAP("malloc");
-__device__ void free(void *) __ROCCLR_NO_HEAP("free");
-namespace __rocclr {
-__device__ void *operator_new(size_t) __ROCCLR_NO_HEAP("operator new");
-}
-#undef __ROCCLR_NO_HEAP
-
-__ROCCLR_DEVICE void *operator new(size_t bytes) { return __rocclr::operator_new(bytes); }
-__ROCCLR_DEVICE void *operator new[](size_t bytes) { return __rocclr::operator_new(bytes); }
-__ROCCLR_DEVICE void *operator new(size_t, void *place) noexcept { return place; }
-__ROCCLR_DEVICE void *operator new[](size_t, void *place) noexcept { return place; }
-__ROCCLR_DEVICE void operator delete(void *, void *) noexcept {}
-__ROCCLR_DEVICE void operator delete[](void *, void *) noexcept {}
-// Virtual destructors refer to these. With no heap, there is never anything to release.
-__ROCCLR_DEVICE void operator delete(void *) noexcept {}
-__ROCCLR_DEVICE void operator delete(void *, size_t) noexcept {}
-
 // For host code in the same file.
 extern "C" {
 int printf(const char *, ...);
-void *malloc(size_t);
-void free(void *);
 void *memcpy(void *, const void *, size_t);
 void *memset(void *, int, size_t);
 }

@@ -51,4 +51,6 @@ __ROCCLR_COORDINATE(gridDim, __rocclr_grid_dim(0), __rocclr_grid_dim(1), __roccl
 
 static constexpr int warpSize = __AMDGCN_WAVEFRONT_SIZE__;
 
+// Any number of blocks may share a compute unit, so all may name the first.
+__ROCCLR_DEVICE unsigned __smid() { return 0; }
 __ROCCLR_DEVICE unsigned __lane_id() { return __rocclr_lane_id(); }
