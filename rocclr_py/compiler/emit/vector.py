@@ -29,9 +29,11 @@ class VectorDialect(ClangDialect):
 
     def affine(self, base: str, stride: int, type: Type) -> str:
         name, spread = self.type_name(type), self.splat(base, type)
-        return (
-            f"{spread} + RC_LANE_IDS({name}) * ({name})({name[1:]}){stride}ll" if stride else spread
-        )
+        step = f"{stride}ll"
+        if type is Type.I128:
+            high, low = divmod(stride & type.all_ones, 1 << 64)
+            step = f"((u128){high:#x}u << 64 | {low:#x}u)"
+        return f"{spread} + RC_LANE_IDS({name}) * ({name})({name[1:]}){step}" if stride else spread
 
     def convert(self, value: str, type_name: str) -> str:
         return f"__builtin_convertvector({value}, {type_name})"

@@ -8,7 +8,7 @@ from functools import cached_property
 import attrs
 
 from rocclr_py.compiler.ir.debug import DebugInfo, Location
-from rocclr_py.compiler.ir.syntax import Operand, Parser, name_of
+from rocclr_py.compiler.ir.syntax import Operand, Parser, Unsupported, name_of
 from rocclr_py.compiler.ir.types import IrType, Struct
 
 _NAME = r'(?:"[^"]*"|[-\w.$]+)'
@@ -175,6 +175,7 @@ class Module:
         self.debug = DebugInfo(text)
         self._refusals: dict[str, str] = dict(_REFUSAL.findall(text))
         self._declarations = {name_of(token): group for token, group in _DECLARATION.findall(text)}
+        self._unreadable: dict[str, str] = {}
         self._type_texts: dict[str, str] = dict(_TYPE.findall(text))
         self._types: dict[str, IrType] = {}
         self.definitions: dict[str, Definition] = {}
@@ -199,7 +200,12 @@ class Module:
         if "alias" in linkage:
             return
         type = parser.type()
-        initial = None if "external" in linkage else parser.value(type)
+        try:
+            initial = None if "external" in linkage else parser.value(type)
+        except Unsupported as error:
+            # It is refused where it is used, which has a line.
+            self._unreadable[symbol] = f"{error} is not supported"
+            return
         if initial or space == 3:
             align = int(parser.take()) if parser.find("align") else type.align
             name = self.debug.variable_name(_debug_node(text)) or symbol
@@ -217,9 +223,9 @@ class Module:
         return self._types[token]
 
     def refusal(self, symbol: str) -> str | None:
-        """Why a function that is only declared must not be called, if its header says."""
+        """Why a symbol that has no definition must not be used, if that is known."""
         quoted = self._refusals.get(self._declarations.get(symbol, ""))
-        return quoted and name_of(quoted)
+        return name_of(quoted) if quoted else self._unreadable.get(symbol)
 
     def functions_in(self, text: str, called: bool) -> list[Function]:
         """The defined functions that ``text`` calls, or else those whose address it takes."""

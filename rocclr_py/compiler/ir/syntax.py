@@ -92,6 +92,17 @@ def name_of(token: str) -> str:
     return unquote(token).decode(errors="replace")
 
 
+def source_name(symbol: str) -> str:
+    """The name in a mangled symbol, such as ``ns::f``; the symbol itself if that is not plain."""
+    start = re.match(r"_Z(NK?)?L?", symbol)
+    names, rest = [], symbol[start.end() :] if start else ""
+    while start and (length := re.match(r"\d+", rest)):
+        end = length.end() + int(length[0])
+        names.append(rest[length.end() : end])
+        rest = rest[end:] if start[1] else ""
+    return "::".join(names) if names and rest[:1] in ("", "E") else symbol
+
+
 def _float_bits(token: str, type: Float) -> int:
     if token.startswith(("0xH", "0xR")):
         return int(token[3:], 16)

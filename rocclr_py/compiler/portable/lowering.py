@@ -14,6 +14,7 @@ from rocclr_py.compiler.ir.syntax import (
     Operand,
     Symbol,
     Unsupported,
+    source_name,
 )
 from rocclr_py.compiler.ir.types import Array, IrType, Struct, Vector
 from rocclr_py.compiler.portable import integers, memory, scalars
@@ -175,7 +176,8 @@ class Body:
         return [const(type, 0) for type in scalars.containers(operand.type)]
 
     def undefined(self, symbol: str) -> CompileError:
-        reason = self.function.module.refusal(symbol) or f"'{symbol}' is used but never defined"
+        missing = f"'{source_name(symbol)}' is used but never defined"
+        reason = self.function.module.refusal(symbol) or missing
         return CompileError(f"{self._build.location}: error: {reason}")
 
     def _compute(self, instruction: Instruction) -> Scalars:

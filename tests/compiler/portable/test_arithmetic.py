@@ -101,3 +101,11 @@ def test_empty_assembly_changes_nothing(run):
         o[0] = x + 1;
     }"""
     assert run(source, 1, 1, np.array([2], np.int32))[0].tolist() == [3]
+
+
+def test_lanes_may_be_further_apart_than_64_bits(run):
+    source = """__global__ void k(int* o) {
+        int t = threadIdx.x;
+        o[t] = ((unsigned __int128)t << 70) / ((unsigned __int128)o[t] << 69);
+    }"""
+    assert run(source, 1, 20, np.full(20, 2, np.int32))[0].tolist() == list(range(20))
