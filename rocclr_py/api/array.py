@@ -11,6 +11,7 @@ import numpy as np
 from rocclr_py import core
 from rocclr_py.api import dlpack, foreign
 from rocclr_py.api.stream import Stream, queue_for
+from rocclr_py.api.variables import Variables
 from rocclr_py.core import allocation, copies, fills
 from rocclr_py.errors import HipError
 from rocclr_py.runtime import Device, Runtime
@@ -328,9 +329,11 @@ class DeviceArray:
             )
         shape = interface["shape"]
         ptr = interface["data"][0] if self._ptr else 0
-        return DeviceArray(
-            self._runtime, self._device, self._storage, self._owner, ptr, shape, dtype
-        )
+        storage = self._storage
+        view = DeviceArray(self._runtime, self._device, storage, self._owner, ptr, shape, dtype)
+        if isinstance(storage, Variables):
+            storage.arrays[view] = storage.arrays[self]
+        return view
 
 
 class _NoStorage:

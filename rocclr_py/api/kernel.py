@@ -50,6 +50,7 @@ class Kernel:
         self._loaded: weakref.WeakKeyDictionary[Runtime, dict[int, _Loaded]]
         self._loaded = weakref.WeakKeyDictionary()
         self._last: _Loaded | None = None
+        program._every_kernel.add(self)
 
     @property
     def name(self) -> str:
@@ -111,6 +112,10 @@ class Kernel:
             loaded = _Loaded(device, device.generation, function, packer_for(function.signature))
             by_device[device.index] = loaded
         return loaded
+
+    def _unload(self) -> None:
+        self._loaded.clear()
+        self._last = None
 
     def _current(self) -> core.Function:
         runtime = current_runtime()

@@ -14,6 +14,7 @@ import attrs
 from rocclr_py import core
 from rocclr_py.api.array import DeviceArray, device_dtype
 from rocclr_py.api.kernel import Kernel
+from rocclr_py.api.variables import Variables
 from rocclr_py.backend import CodeObject, Source
 from rocclr_py.core import modules
 from rocclr_py.errors import HipError
@@ -110,13 +111,15 @@ class Program:
         """A 1-D array over a ``__device__`` or ``__constant__`` variable on the current device."""
         runtime = current_runtime()
         device = runtime._core.device()
-        module = self._module(runtime, device)
-        address, size = module.variable(name)
+        variables = self._variables(runtime, device)
+        address, size = variables.module.variable(name)
         dtype = device_dtype(dtype).base
         if not dtype.itemsize or size % dtype.itemsize:
             raise ValueError(f"'{name}' has {size} bytes, which is no whole number of {dtype}")
         shape = (size // dtype.itemsize,)
-        return DeviceArray(runtime, device, module, None, address, shape, dtype)
+        array = DeviceArray(runtime, device, variables, None, address, shape, dtype)
+        variables.arrays[array] = variables.module.code.find_variable(name).symbol
+        return array
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self).from_bytes, (self.to_bytes(),)
@@ -135,31 +138,47 @@ class Program:
         self._lock = threading.RLock()
         # Weak both ways, so that neither a kernel nor a runtime is kept by its cache entry.
         self._kernels: weakref.WeakValueDictionary[str, Kernel] = weakref.WeakValueDictionary()
-        self._modules: weakref.WeakKeyDictionary[Runtime, dict[int, core.Module]]
-        self._modules = weakref.WeakKeyDictionary()
+        self._loaded: weakref.WeakKeyDictionary[Runtime, dict[int, Variables]]
+        self._loaded = weakref.WeakKeyDictionary()
+        self._every_kernel: weakref.WeakSet[Kernel] = weakref.WeakSet()
+
+    def _variables(self, runtime: Runtime, device: core.Device) -> Variables:
+        with self._lock:
+            loaded = self._loaded.setdefault(runtime, {})
+            variables = loaded.get(device.index)
+            if variables is None or not variables.alive:
+                module = modules.load(runtime._core, self._code, device, rebuild=True)
+                variables = loaded[device.index] = Variables(module)
+            elif variables.is_stale:
+                variables.move_to(modules.load(runtime._core, self._code, device, rebuild=True))
+            return variables
 
     def _module(self, runtime: Runtime, device: core.Device) -> core.Module:
-        with self._lock:
-            loaded = self._modules.setdefault(runtime, {})
-            module = loaded.get(device.index)
-            if module is None or not module.alive:
-                module = modules.load(runtime._core, self._code, device, rebuild=True)
-                loaded[device.index] = module
-            return module
+        return self._variables(runtime, device).module
 
     def _instantiate(self, expression: str) -> None:
         with self._lock:
             first, *others = self._code.sources
             expressions = (*first.name_expressions, expression)
             code = _compile([attrs.evolve(first, name_expressions=expressions), *others])
-            if self._modules and self._code.variables:
-                raise HipError(
-                    hipError_t.hipErrorNotFound,
-                    f"add '{expression}' to the program's name_expressions: compiling it now "
-                    "would give it its own copy of the variables, which are already in use",
-                )
+            loaded = [each for by_device in self._loaded.values() for each in by_device.values()]
+            # Without variables, the kernels that are loaded may as well stay with the old build.
+            if self._code.variables:
+                for kernel in self._every_kernel:
+                    kernel._unload()
+                if any(variables.is_in_a_graph() for variables in loaded):
+                    raise HipError(
+                        hipError_t.hipErrorNotFound,
+                        f"add '{expression}' to the program's name_expressions: compiling it now "
+                        "would move the variables, which a graph may use",
+                    )
             self._code = code
-            self._modules.clear()
+            for variables in loaded:
+                variables.is_stale = True
+            # Moving waits for the device, which the next launch could not do inside a capture.
+            runtime = current_runtime()
+            if self._code.variables and runtime in self._loaded:
+                self._variables(runtime, runtime._core.device())
 
 
 def _compile(sources: list[Source]) -> CodeObject:

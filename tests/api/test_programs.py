@@ -21,7 +21,11 @@ __global__ void swap_blocks(int* o) {
     o[2 + blockIdx.x] = o[1 - blockIdx.x];
 }
 """
-WITH_VARIABLE = "__device__ int n[3] = {1, 2, 3}; template <int N> __global__ void k() {}"
+WITH_VARIABLE = """
+__device__ int n[3] = {1, 2, 3};
+__device__ int* last = n + 2;
+template <int N> __global__ void k() { n[0] += N, *last += n[1]; }
+"""
 
 
 def launch(kernel, *configuration):
@@ -97,13 +101,29 @@ def test_a_template_is_instantiated_when_it_is_asked_for():
         program.kernel("shap")
 
 
-def test_instantiating_never_splits_variables_that_are_in_use():
+def test_variables_and_their_arrays_follow_a_late_instantiation():
     program = rc.Program(WITH_VARIABLE)
-    assert program.symbol("n", np.int32).numpy().tolist() == [1, 2, 3]
-    with pytest.raises(rc.HipError, match="name_expressions"):
-        program.kernel("k<1>")
+    early, whole = program.kernel("k<1>"), program.symbol("n", np.int32)
+    middle = whole[1:2]
+    early[1, 1]()
+    late = program.kernel("k<10>")
+    middle.copy_from([100])
+    late[1, 1]()
+    middle.copy_from([1000])
+    early[1, 1]()
+    assert whole.numpy().tolist() == [13, 1000, 1105]
     with pytest.raises(ValueError, match="12 bytes"):
         program.symbol("n", np.float64)
+
+
+def test_instantiating_never_moves_variables_from_under_a_graph():
+    program, stream = rc.Program(WITH_VARIABLE), rc.Stream()
+    with stream.capture() as graph:
+        program.kernel("k<1>")[1, 1, 0, stream]()
+    with pytest.raises(rc.HipError, match="name_expressions"):
+        program.kernel("k<10>")
+    graph.launch(stream)
+    assert program.symbol("n", np.int32).numpy().tolist() == [2, 2, 5]
 
 
 def test_one_program_runs_with_either_warp_size_and_from_a_file(tmp_path):
