@@ -40,7 +40,7 @@ def build_program(device: Device, text: str, kernel_name: str) -> Any:
         ) from error
     # Asked for its binary, PoCL compiles the kernel for any block shape. That takes several times
     # as long as the build that it will really run, which it keeps in a cache of its own.
-    if handle.platform.name != pocl.PLATFORM:
+    if not pocl.runs(handle):
         devices = built.get_info(cl.program_info.DEVICES)
         cache.store(name, built.get_info(cl.program_info.BINARIES)[devices.index(handle)])
     return built

@@ -31,7 +31,7 @@ _DLPACK_CPU = (1, 0)
 def open_devices(options: OpenCLOptions) -> list[Device]:
     handles = find_devices(options.platform, options.device)
     for handle in handles:
-        if handle.platform.name == pocl.PLATFORM and not is_gpu(handle):
+        if pocl.runs(handle):
             pocl.prepare(handle)
     try:
         heap = choose_heap(open_context(handles), options.svm)
@@ -56,6 +56,7 @@ class Device:
             atomics_64="cl_khr_int64_base_atomics" in extensions,
             ptx="cl_nv_compiler_options" in extensions,
             cpu=bool(handle.type & cl.device_type.CPU),
+            copies_tails=pocl.runs(handle),
             parameter_bytes=handle.max_parameter_size,
         )
         self.info = self._describe(index, options.warp_size or (32 if self.features.ptx else 64))

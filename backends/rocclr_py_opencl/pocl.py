@@ -13,13 +13,16 @@ import pyopencl as cl
 from rocclr_py.backend import BackendUnavailable
 from rocclr_py.backend.host import toolchain
 
-PLATFORM = "Portable Computing Language"
-
 _UNKNOWN_CPU = b"generic\0"
 #: By a feature that each one has. No name may be longer than the one that it replaces.
 _KNOWN_CPUS = {"avx512vl": b"skx\0", "avx2": b"haswell\0", "sse2": b"x86-64\0"}
 #: How far into PoCL's record of a device to look.
 _RECORD_WORDS = 256
+
+
+def runs(device: cl.Device) -> bool:
+    is_cpu = bool(device.type & cl.device_type.CPU)
+    return is_cpu and device.platform.name == "Portable Computing Language"
 
 
 def prepare(device: cl.Device) -> None:

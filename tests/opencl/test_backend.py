@@ -101,7 +101,7 @@ def test_a_kernel_that_the_device_cannot_run_spoils_no_other(opencl):
 
 def test_a_cached_binary_is_used_and_a_refused_one_is_rebuilt(opencl, run, monkeypatch):
     # PoCL's binaries are as good as any, though they are not worth keeping.
-    monkeypatch.setattr(pocl, "PLATFORM", "")
+    monkeypatch.setattr(pocl, "runs", lambda device: False)
     stored, store, load = {}, building.cache.store, building.cache.load
 
     def keep(name, content):

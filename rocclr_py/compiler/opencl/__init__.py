@@ -35,6 +35,8 @@ class Features:
     ptx: bool = False
     #: Its compiler is clang, for a CPU.
     cpu: bool = False
+    #: Its compiler, PoCL's, copies what follows a barrier for each path that leads there.
+    copies_tails: bool = False
     parameter_bytes: int = 1024
 
 

@@ -23,19 +23,22 @@ from rocclr_py.compiler.opencl.instructions import Instructions
 from rocclr_py.compiler.portable.form import BLOCK_SYNC_POINTS, SYNC_POINTS, Block, Value
 from rocclr_py.compiler.portable.loops import Loop, Structure
 
+#: How often a driver may copy the average sync point.
+_MOST_COPIES = 3
+
 
 def _sync(block: Block) -> Value | None:
     return block.body[0] if block.body and block.body[0].op in SYNC_POINTS else None
 
 
 class Flow:
-    def __init__(self, structure: Structure) -> None:
+    def __init__(self, structure: Structure, copies_tails: bool) -> None:
         self._structure = structure
         self._partial = across_block(structure, loads_agree=True).partial
         self._spins = find_spins(structure)
         syncs = {block: sync for block in structure.order if (sync := _sync(block))}
         #: Why the code is cut into regions; None if it is not.
-        self.reason = self._find_reason(syncs)
+        self.reason = self._find_reason(syncs, copies_tails)
         self._waits = {loop for loop in structure.loops if not loop.blocks.isdisjoint(syncs)}
         polls = {loop.header for loop in self._spins}
         self._cut = self._waits | {loop for loop in structure.loops if loop.blocks & polls}
@@ -53,13 +56,27 @@ class Flow:
         self.exchanges = any(sync.args for sync in syncs.values()) or bool(self._spins and syncs)
         self.asks = bool(self._spins) or any(loop.header in self._partial for loop in self._cut)
 
-    def _find_reason(self, syncs: dict[Block, Value]) -> str | None:
+    def _find_reason(self, syncs: dict[Block, Value], copies_tails: bool) -> str | None:
         for poll in self._spins.values():
             return f"the loop at {poll.location} may wait for another thread"
         for block, sync in syncs.items():
             if block in self._partial:
                 return f"some threads may not reach the sync point at {sync.location}"
+        if copies_tails and self._count_paths(syncs) > _MOST_COPIES * len(syncs) + 1:
+            return "so many branches go round sync points that the driver's build would take long"
         return None
+
+    def _count_paths(self, syncs: Collection[Block]) -> int:
+        """The different sequences of sync points with which the kernel can start."""
+        entry, *others = self._structure.order
+        paths, last = {entry: 1}, {entry: {entry}}
+        for block in others:
+            sources = self._structure.forward_predecessors(block)
+            last[block] = set().union(*(last[source] for source in sources))
+            if block in syncs:
+                paths[block] = sum(paths[point] for point in last[block])
+                last[block] = {block}
+        return sum(paths.values())
 
     def write(self, text: Text, instructions: Instructions) -> None:
         self._text, self._instructions = text, instructions
@@ -74,8 +91,7 @@ class Flow:
                     self._meet(sync, "true")
                 self._write_block(block, labelled=bool(sync))
             return
-        text.line("u32 place = 0;")
-        text.line("bool here;")
+        text.line("RC_REGION_NAMES;")
         with contextlib.ExitStack() as outermost:
             if self._spins:
                 outermost.enter_context(

@@ -49,7 +49,7 @@ def translate(kernel: Kernel, name: str, block: Dim3, features: Features) -> Ker
             f"{place}kernel {name} {action}, but this OpenCL device lacks {lacking}",
         )
 
-    flow, body = Flow(structure), Text()
+    flow, body = Flow(structure, features.copies_tails), Text()
     with body.braces():
         instructions = Instructions(body, pointers, features)
         flow.write(body, instructions)

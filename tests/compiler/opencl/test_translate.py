@@ -20,6 +20,10 @@ __global__ void doubles(double* o) { *o *= 3; }
 __global__ void sums(unsigned long long* o) { atomicAdd(o, 1); }
 __global__ void timed(long long* o) { *o = clock64(); }
 __global__ void whole() { cooperative_groups::this_grid().sync(); }
+__global__ void optional(int* o, int n) {
+    #pragma unroll
+    for (int i = 0; i < 12; i++) if (n >> i & 1) { o[threadIdx.x]++; __syncthreads(); }
+}
 }"""
 FULL = Features(svm=True, fp64=True, atomics_64=True, cpu=True)
 
@@ -58,6 +62,12 @@ def test_a_divergent_barrier_is_named():
     source = translate("apart")
     assert source.path == "regions"
     assert "a.hip:5" in source.reason
+
+
+def test_many_optional_barriers_are_put_in_a_row_for_a_driver_that_copies_paths():
+    assert translate("optional").path == "direct"
+    assert translate("optional", copies_tails=True).path == "regions"
+    assert translate("together", copies_tails=True).path == "direct"
 
 
 def test_only_a_kernel_that_follows_pointers_needs_all_allocations():

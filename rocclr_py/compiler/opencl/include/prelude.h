@@ -61,13 +61,21 @@ RC_SPACE(private)
     ((u32)get_local_id(0) + (HEIGHT > 1 ? WIDTH * (u32)get_local_id(1) : 0) +                      \
      (DEPTH > 1 ? WIDTH * HEIGHT * (u32)get_local_id(2) : 0))
 
-/* The address of a private array of bytes. PoCL takes a mere cast of it to be the same in all
- * work-items, which then share one array after a barrier. So there it gets a varying zero. */
+/* PoCL runs the work-items in a loop between barriers, and has two flaws there. It takes a mere
+ * cast of a private array to be the same in all work-items, which then share the array. And once
+ * its optimiser has followed `place` from one region into the next, it aborts or miscompiles. A
+ * zero that seems to vary, and `volatile`, hide both from it. */
 #if defined(POCL_DEVICE_ADDRESS_BITS) && RC_HAS_BARRIERS
-#define RC_PRIVATE(bytes) (private_ptr)(bytes + (get_local_id(0) >> 16))
+#define RC_ZERO (get_local_id(0) >> 16)
+#define RC_OPAQUE volatile
 #else
-#define RC_PRIVATE(bytes) (private_ptr)(bytes)
+#define RC_ZERO 0
+#define RC_OPAQUE
 #endif
+#define RC_PRIVATE(bytes) (private_ptr)(bytes + RC_ZERO)
+#define RC_REGION_NAMES                                                                            \
+    RC_OPAQUE u32 place = RC_ZERO;                                                                 \
+    bool here
 
 /* __syncthreads() orders global memory too. */
 #define RC_BARRIER() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
