@@ -8,10 +8,10 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
-from timing import median_seconds
-from workloads.workloads import Workload, saxpy
 
 from rocclr_py.compiler import toolchain
+from timing import median_seconds
+from workloads.workloads import Workload, saxpy
 
 
 def measure() -> dict[str, float]:

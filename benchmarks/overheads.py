@@ -15,6 +15,7 @@ from multiprocessing import get_context
 from typing import TypeVar
 
 import numpy as np
+
 from timing import median_seconds, open_cpu_queue, prepare_hip
 from workloads.workloads import WORKLOADS, saxpy
 

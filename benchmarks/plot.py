@@ -6,6 +6,7 @@ from pathlib import Path
 
 import matplotlib.pyplot as plt
 import numpy as np
+
 from peers import OURS
 
 COLOURS = ["#0b6bcb", "#b9bec6", "#6b7280", "#d4a72c"]

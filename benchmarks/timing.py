@@ -9,6 +9,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+
 from workloads.workloads import Workload
 
 _contexts: list[object] = []

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
-from timing import prepare_hip
-from workloads.workloads import EXTRA_WORKLOADS, WORKLOADS
 
 import rocclr_py as rc
+from timing import prepare_hip
+from workloads.workloads import EXTRA_WORKLOADS, WORKLOADS
 
 SMALL_SIZES = {
     "saxpy": (10_003,),

@@ -34,6 +34,9 @@ _FLAGS = (
     # A deep recursion must reach the guard page, and not step over it.
     "-fstack-clash-protection",
     "-fno-stack-protector",
+    # A call of memcpy for a few vectors costs more than the loop that it replaces.
+    "-fno-builtin-memcpy",
+    "-fno-builtin-memset",
     "-fno-vectorize",
     "-fno-slp-vectorize",
     "-w",

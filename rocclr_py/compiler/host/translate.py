@@ -15,7 +15,11 @@ from rocclr_py.compiler.host.tallies import defer_additions
 from rocclr_py.compiler.host.width import choose_lanes
 from rocclr_py.compiler.lanes.divergence import across_block, across_vector
 from rocclr_py.compiler.lanes.regions import Regions, isolate_sync_points
-from rocclr_py.compiler.lanes.waiting import find_spins, keep_volatile_stores_in_step
+from rocclr_py.compiler.lanes.waiting import (
+    find_spins,
+    keep_volatile_stores_in_step,
+    meet_after_spins,
+)
 from rocclr_py.compiler.portable.builder import remove_unused
 from rocclr_py.compiler.portable.form import Kernel
 from rocclr_py.compiler.portable.loops import Structure
@@ -31,6 +35,7 @@ def translate(
     for each in (function, *kernel.callees):
         specialise(each, block)
     keep_volatile_stores_in_step(function)
+    meet_after_spins(function)
     isolate_sync_points(function)
     structure = Structure(function)
     spins = find_spins(structure)

@@ -27,7 +27,8 @@ def keep_volatile_stores_in_step(function: Function) -> None:
 
 def find_spins(structure: Structure) -> dict[Loop, Value]:
     """The loops that poll one address until another thread changes it, each with its poll."""
-    spins = {}
+    # Outer loops come first, so each poll ends up with the innermost loop that repeats it.
+    polled = {}
     for loop in structure.loops:
         blocks = [block for block in structure.order if block in loop.blocks]
         todo = [block.operand for block in blocks if block.operand]
@@ -40,8 +41,23 @@ def find_spins(structure: Structure) -> dict[Loop, Value]:
         for block in blocks:
             for value in block.body:
                 if value in deciding and _polls(value) and _is_fixed(structure, loop, value):
-                    spins[loop] = value
-    return spins
+                    polled[value] = loop
+    return {loop: poll for poll, loop in polled.items()}
+
+
+def meet_after_spins(function: Function) -> None:
+    """End each loop around a spin with a sync of the warp.
+
+    Threads may pass a neighbour that spins, since they may hold its lock, but must not lap it.
+    """
+    if not any(map(_polls, function.values())):
+        return
+    around: dict[Loop, None] = {}
+    for loop in find_spins(Structure(function)):
+        while loop.parent:
+            around[loop := loop.parent] = None
+    for loop in around:
+        loop.tail.body.append(Value("sync_warp", Type.VOID))
 
 
 def _polls(value: Value) -> bool:

@@ -57,3 +57,17 @@ def test_volatile_code_runs_in_lockstep(dialect, run, threads):
     }"""
     x = np.arange(threads, dtype=np.int32).reshape(-1, 64) % 7
     assert run(source, 1, threads, x)[0].tolist() == x.cumsum(axis=1)[:, ::-1].tolist()
+
+
+def test_a_warp_meets_again_after_some_of_it_took_a_lock(run):
+    source = """__global__ void k(int n, int* lock, int* o) {
+        for (int i = 0; i < n; ++i) {
+            o[threadIdx.x] += __popcll(__ballot(1));
+            if (threadIdx.x % 9) continue;
+            while (atomicCAS(lock, 0, 1)) {}
+            atomicExch(lock, 0);
+        }
+    }"""
+    with rc.Runtime("cpu"):
+        _, got = run(source, 1, 64, 3, np.zeros(1, np.int32), np.zeros(64, np.int32))
+    assert got.tolist() == [3 * 64] * 64

@@ -112,12 +112,14 @@ RC_FUNCTION vf64 rc_vector_log(vf64 x) { return rc_log_f64(x, RC_LN2_REST_f64, 1
 RC_FUNCTION vf64 rc_vector_rsqrt(vf64 x) { return 1 / __builtin_elementwise_sqrt(x); }
 
 RC_FUNCTION vf32 rc_vector_rsqrtf(vf32 x) {
-#if defined(__AVX512F__) && LANES == 16
-    /* One Newton step from 14 bits. It gives NaN for 0 and infinity, where the estimate is exact.
-     */
-    const vf32 y = __builtin_ia32_rsqrt14ps512_mask(x, x, ALL);
-    const vf32 better = RC_FMA(RC_FMA(-x * y, y, (vf32)1), 0.5f * y, y);
-    return better == better ? better : y;
+#if defined(__AVX512F__) && LANES >= 16
+    typedef f32 part __attribute__((ext_vector_type(16)));
+    vf32 y;
+    for (int index = 0; index < LANES / 16; index++)
+        ((part *)&y)[index] = __builtin_ia32_rsqrt14ps512_mask(((part *)&x)[index], (part)0, -1);
+    /* One Newton step from 14 bits. For 0 and infinity its error is NaN, and any other will do. */
+    const vf32 error = RC_FMA(-x * y, y, (vf32)1);
+    return RC_FMA(error < 1 ? error : 1, 0.5f * y, y);
 #else
     return 1 / __builtin_elementwise_sqrt(x);
 #endif

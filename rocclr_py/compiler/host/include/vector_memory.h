@@ -25,7 +25,10 @@
 
 #define RC_IDS RC_LANE_IDS(vi32)
 #define RC_EVERY_LANE(m, comparison) (((m) & ~RC_MASK(comparison)) == 0)
-#define RC_FIRST_LANE(m, vector) ((m) == ALL ? (vector)[0] : (vector)[__builtin_ctz(m)])
+#define RC_FIRST_LANE(m, vector)                                                                   \
+    (RC_HAS_PERMUTE((vector)[0]) ? __builtin_shufflevector(vector, (vi32)__builtin_ctz(m))[0]      \
+     : (m) == ALL                ? (vector)[0]                                                     \
+                                 : (vector)[__builtin_ctz(m)])
 #define RC_OUT_OF_LINE static __attribute__((noinline, unused))
 
 /* Inlining many irregular accesses would take seconds to compile. */
@@ -121,16 +124,16 @@ RC_INLINE ptr rc_index_from_first(vu64 at, mask m, u32 size, vi32 *index) {
         return rc_gather_##T(base, index, m);                                                      \
     }                                                                                              \
     RC_IRREGULAR void rc_store_indexed_v##T(ptr base, vi32 index, mask m, v##T values) {           \
-        const i32 lane = __builtin_ctz(m), first = RC_FIRST_LANE(m, index), start = first - lane;  \
-        const i32 group = first & -LANES;                                                          \
-        /* Flipping bits of the lane is its own inverse. */                                        \
-        const vi32 flipped = RC_IDS ^ ((first ^ lane) & (LANES - 1));                              \
-        if (RC_EVERY_LANE(m, index == start + RC_IDS))                                             \
-            rc_store_v##T(base + (i64)start * sizeof(T), m, values);                               \
-        else if (RC_HAS_PERMUTE(T) && RC_EVERY_LANE(m, index == (group | flipped)))                \
+        const i32 start = RC_FIRST_LANE(m, index) - __builtin_ctz(m), group = index[0] & -LANES;   \
+        /* Flipping bits of the lane is its own inverse. It is tried first, and without the mask,  \
+         * so that the branch does not depend on data. */                                          \
+        const vi32 flipped = RC_IDS ^ (index[0] - group);                                          \
+        if (RC_HAS_PERMUTE(T) && RC_EVERY_LANE(ALL, index == (group | flipped)))                   \
             rc_store_v##T(base + (i64)group * sizeof(T),                                           \
                           RC_MASK(((vi32)(i32)m >> flipped & 1) != 0),                             \
                           __builtin_shufflevector(values, flipped));                               \
+        else if (RC_EVERY_LANE(m, index == start + RC_IDS))                                        \
+            rc_store_v##T(base + (i64)start * sizeof(T), m, values);                               \
         else                                                                                       \
             rc_scatter_##T(base, index, m, values);                                                \
     }                                                                                              \
