@@ -108,7 +108,7 @@ class Kernel:
         by_device = self._loaded.setdefault(runtime, {})
         loaded = by_device.get(device.index)
         if loaded is None or loaded.generation != device.generation:
-            function = self._program._module(runtime, device).function(self._name)
+            function = self._program._function(self._name, runtime, device)
             loaded = _Loaded(device, device.generation, function, packer_for(function.signature))
             by_device[device.index] = loaded
         return loaded

@@ -153,8 +153,9 @@ class Program:
                 variables.move_to(modules.load(runtime._core, self._code, device, rebuild=True))
             return variables
 
-    def _module(self, runtime: Runtime, device: core.Device) -> core.Module:
-        return self._variables(runtime, device).module
+    def _function(self, name: str, runtime: Runtime, device: core.Device) -> core.Function:
+        with self._lock:
+            return self._variables(runtime, device).module.function(name)
 
     def _instantiate(self, expression: str) -> None:
         with self._lock:
@@ -166,11 +167,11 @@ class Program:
             if self._code.variables:
                 for kernel in self._every_kernel:
                     kernel._unload()
-                if any(variables.is_in_a_graph() for variables in loaded):
+                if any(variables.is_in_use() for variables in loaded):
                     raise HipError(
                         hipError_t.hipErrorNotFound,
                         f"add '{expression}' to the program's name_expressions: compiling it now "
-                        "would move the variables, which a graph may use",
+                        "would move the variables, which a graph or another thread is using",
                     )
             self._code = code
             for variables in loaded:

@@ -33,8 +33,8 @@ class Variables:
     def alive(self) -> bool:
         return self.module.alive
 
-    def is_in_a_graph(self) -> bool:
-        """Whether one of the kernels is still held, once every `Kernel` has let go."""
+    def is_in_use(self) -> bool:
+        """Whether a graph or a launch holds a kernel. Every `Kernel` must have let go."""
         functions = self.module._home.functions.values()
         if any(function() for function in functions):
             gc.collect()
