@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import ctypes
 import functools
 import os
 import sys
+import threading
 from pathlib import Path
 
 from rocclr_py.backend import Copy, PitchedCopy, hipError_t
@@ -159,7 +161,21 @@ def open_driver(path: str | None) -> HipDriver:
         [root / "lib" for root in roots],
         "install ROCm 6 or later, or name its folder in ROCM_PATH",
     )
+    off_main_thread = threading.current_thread() is not threading.main_thread()
+    if library.is_new and off_main_thread and library.path.suffix == ".6":
+        _skip_teardown()
     return _start(library)
+
+
+def _skip_teardown() -> None:
+    """End the process, with its own status, just before HIP's teardown would crash it.
+
+    If another thread loaded HIP 6, its teardown frees the main thread's state a second time. C runs
+    exit handlers last first, so these follow Python's own shutdown and precede HIP's.
+    """
+    libc = ctypes.CDLL(None)
+    libc.on_exit(libc["_exit"], None)
+    libc["__cxa_atexit"](libc.fflush, None, None)
 
 
 _start = functools.cache(HipDriver)

@@ -8,7 +8,7 @@ import attrs
 
 from rocclr_py.backend.driver import Binary, DriverBackend, RuntimeCompiler
 from rocclr_py_cuda import cubin, nvrtc
-from rocclr_py_cuda.driver import ATTRIBUTES, CudaDriver, open_driver
+from rocclr_py_cuda.driver import ATTRIBUTES, CudaDriver, Input, open_driver
 
 _DLPACK_CUDA = 2
 
@@ -45,4 +45,4 @@ class CudaBackend(DriverBackend):
         return nvrtc.open_compiler(self._toolkit, self.driver.major_version, self.driver.link)
 
     def read_binary(self, device: int, address: int) -> Binary:
-        return cubin.read(address, lambda kind, image: self.driver.link(device, [image], kind))
+        return cubin.read(address, lambda ptx: self.driver.link(device, [ptx], Input.PTX))

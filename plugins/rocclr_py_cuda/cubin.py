@@ -1,4 +1,4 @@
-"""Reads NVIDIA's binaries: cubins, and the PTX and fat binaries that link into one."""
+"""Reads NVIDIA's binaries: cubins, and PTX that the driver assembles into one."""
 
 from __future__ import annotations
 
@@ -8,9 +8,8 @@ import re
 import struct
 from collections.abc import Callable, Iterator
 
-from rocclr_py.backend import HipError, Parameter, ValueType, hipError_t
-from rocclr_py.backend.driver import Binary, Elf, NativeKernel, has_prefix, read_memory
-from rocclr_py_cuda.driver import Input
+from rocclr_py.backend import HipError, Parameter, ValueType, hipError_t, unsupported
+from rocclr_py.backend.driver import Binary, Elf, NativeKernel, has_prefix
 
 _FATBIN = b"\x50\xed\x55\xba"
 _PTX_START = re.compile(rb"(?:\s|//[^\n]*\n|/\*.*?\*/)*+\.version\s", re.DOTALL)
@@ -23,16 +22,15 @@ _SIZED_RECORD = 4
 _MAX_THREADS, _PARAMETER, _WIDE_PARAMETER = 0x05, 0x17, 0x45
 
 
-def read(address: int, link: Callable[[Input, bytes], bytes]) -> Binary:
-    """Read an image in host memory. ``link`` makes the device's cubin out of another format."""
+def read(address: int, assemble: Callable[[bytes], bytes]) -> Binary:
+    """Read an image in host memory. ``assemble`` makes the device's cubin out of PTX."""
     if has_prefix(address, b"\x7fELF"):
         return describe(Elf.copy_from(address))
     if has_prefix(address, _FATBIN):
-        header_size, size = struct.unpack("<6xHQ", read_memory(address, 16))
-        return describe(link(Input.FATBIN, read_memory(address, header_size + size)))
+        raise unsupported("fat binaries; build a cubin or PTX")
     text = ctypes.string_at(address)
     if _PTX_START.match(text):
-        return describe(link(Input.PTX, text + b"\0"))
+        return describe(assemble(text + b"\0"))
     raise HipError(hipError_t.hipErrorInvalidImage, "the image is not a code object")
 
 

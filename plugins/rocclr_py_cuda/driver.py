@@ -152,7 +152,6 @@ class Input(enum.IntEnum):
 
     CUBIN = 0
     PTX = 1
-    FATBIN = 2
 
 
 def hip_code(status: int) -> hipError_t:

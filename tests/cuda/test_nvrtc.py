@@ -1,16 +1,16 @@
 """NVIDIA's compiler on our headers, and our declarations against NVIDIA's. No GPU is needed."""
 
-import importlib.util
-import os
+import ctypes
+import importlib.metadata
 import re
 
 import pytest
 
-from rocclr_py.backend import CompileError, Source, Target, hipError_t
+from rocclr_py.backend import BackendUnavailable, CompileError, HipError, Source, Target, hipError_t
 from rocclr_py.backend.driver import Elf, api
 from rocclr_py.compiler.frontend import describe_sources, source_from_file
 from rocclr_py.testing.conformance.kernels.support import sources
-from rocclr_py_cuda import driver
+from rocclr_py_cuda import cubin, driver
 from rocclr_py_cuda.nvrtc import Nvrtc, open_compiler
 
 HEADERS = sorted(
@@ -26,9 +26,13 @@ HEADERS = sorted(
 
 @pytest.fixture(scope="module")
 def nvrtc():
-    if not (os.environ.get("CUDA_HOME") or importlib.util.find_spec("nvidia")):
-        pytest.skip("neither CUDA_HOME nor the cuda extra is there")
-    return open_compiler(None, 13, None)
+    try:
+        return open_compiler(None, 13, None)
+    except BackendUnavailable as error:
+        # With the cuda extra installed, failing to find it is our fault.
+        if any(importlib.metadata.distributions(name="nvidia-cuda-cccl")):
+            raise
+        pytest.skip(error.message)
 
 
 @pytest.fixture(scope="module")
@@ -123,6 +127,19 @@ def test_options_reach_nvrtc(build):
     common = ("-DT=float", "-DN=3", "-O3", "--offload-arch=gfx90a")
     sections = [Elf(build(text, options=common + more).native).sections for more in choices]
     assert len({s.data for each in sections for s in each if s.name.startswith(".text")}) == 4
+
+
+def test_ready_made_images_are_told_apart(build):
+    image = build("__global__ void k(int *o) { *o = 1; }").native
+
+    def read(data):
+        memory = ctypes.create_string_buffer(data)
+        return cubin.read(ctypes.addressof(memory), {b"/* PTX */ .version 8.0\0": image}.get)
+
+    assert read(image).image == read(b"/* PTX */ .version 8.0").image == image
+    for data, words in ((b"\x50\xed\x55\xba", "fat binaries"), (b"text", "not a code object")):
+        with pytest.raises(HipError, match=words):
+            read(data)
 
 
 def test_every_function_has_as_many_parameters_as_nvidias(cuda_h):

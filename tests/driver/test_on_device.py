@@ -191,3 +191,16 @@ def test_printed_text_is_out_when_a_wait_returns(backend, rocclr_environ):
     """
     result = subprocess.run([sys.executable, "-c", script], env=rocclr_environ, capture_output=True)
     assert (result.returncode, result.stdout, result.stderr) == (0, b"from 7\nafter", b"")
+
+
+def test_a_process_that_opened_the_driver_in_a_thread_ends_cleanly(backend, rocclr_environ):
+    script = """if True:
+        import ctypes, sys, threading, rocclr_py as rc
+        opener = threading.Thread(target=rc.devices)
+        opener.start()
+        opener.join()
+        ctypes.CDLL(None).printf(b"%d", int(rc.full(1, 7, "i4").numpy()[0]))
+        sys.exit(5)
+    """
+    result = subprocess.run([sys.executable, "-c", script], env=rocclr_environ, capture_output=True)
+    assert (result.returncode, result.stdout) == (5, b"7"), result.stderr

@@ -25,6 +25,8 @@ class Library:
         One that is already loaded comes first, so that memory and streams can be shared with the
         package that loaded it.
         """
+        #: Whether this call loaded it, and ran its constructors.
+        self.is_new = False
         for name in names:
             with contextlib.suppress(OSError):
                 self._open(name, os.RTLD_NOLOAD)
@@ -33,6 +35,7 @@ class Library:
         for candidate in [*names, *(str(folder / name) for folder in folders for name in names)]:
             try:
                 self._open(candidate, os.RTLD_LOCAL)
+                self.is_new = True
                 return
             except OSError as error:
                 if not str(error).startswith(f"{candidate}: cannot open shared object file"):

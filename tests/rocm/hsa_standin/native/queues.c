@@ -99,6 +99,10 @@ hsa_status_t hsa_queue_create(hsa_agent_t agent, uint32_t size, hsa_queue_type32
 }
 
 hsa_status_t hsa_queue_destroy(hsa_queue_t *queue) {
+    /* At exit HIP probes a thread of its own that has ended. If one of ours ended too, glibc could
+     * unmap that thread's stack first. */
+    if (!python_is_running())
+        return SUCCESS;
     body(queue)->destroyed = true;
     hsa_signal_store_relaxed(queue->doorbell_signal, 0);
     return SUCCESS;
