@@ -15,7 +15,7 @@ import numpy as np
 import pyopencl as cl
 
 import rocclr_py as rc
-from rocclr_py_opencl.discovery import find_devices, open_context
+from rocclr_py_opencl.discovery import find_devices
 from timing import prepare_hip, prepare_twin
 from workloads.workloads import WORKLOADS, Workload
 
@@ -74,7 +74,7 @@ def main() -> None:
     arguments = parser.parse_args()
     with rc.Runtime("opencl") as runtime:
         device = find_devices(runtime.options.get("platform"), runtime.options.get("device"))[0]
-        context = open_context([device])
+        context = cl.Context([device])
         queue = cl.CommandQueue(context, device)
         print(f"{device.name}; {device.platform.name} {device.driver_version}")
         print(f"{'kernel':12} {'twin ms':>9} {'ours ms':>9} {'ratio':>6}")

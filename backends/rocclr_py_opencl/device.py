@@ -14,7 +14,7 @@ from rocclr_py.backend import (
 )
 from rocclr_py.backend.opencl import Features, arch_for
 from rocclr_py_opencl import pocl
-from rocclr_py_opencl.discovery import find_devices, is_gpu, open_context
+from rocclr_py_opencl.discovery import find_devices, is_gpu
 from rocclr_py_opencl.heaps import choose_heap
 from rocclr_py_opencl.memory import Heap
 from rocclr_py_opencl.reports import Reports
@@ -34,7 +34,7 @@ def open_devices(options: OpenCLOptions) -> list[Device]:
         if pocl.runs(handle):
             pocl.prepare(handle)
     try:
-        heap = choose_heap(open_context(handles), options.svm)
+        heap = choose_heap(cl.Context(handles), options.svm)
         return [Device(handle, index, heap, options) for index, handle in enumerate(handles)]
     except cl.Error as error:
         name = handles[0].name.strip()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import pyopencl as cl
 
@@ -20,7 +20,8 @@ def is_gpu(device: cl.Device) -> bool:
 def find_devices(platform: int | str | None, device: int | str | None) -> list[cl.Device]:
     """Devices of one platform. Where the options leave a choice, GPUs come first."""
     try:
-        platforms = cl.get_platforms()
+        # A driver that is registered in two places is listed twice.
+        platforms = list(dict.fromkeys(cl.get_platforms()))
     except cl.Error:
         platforms = []
     if not platforms:
@@ -33,16 +34,6 @@ def find_devices(platform: int | str | None, device: int | str | None) -> list[c
     found = _pick("device", device, found)
     found = [each for each in found if each.platform == found[0].platform]
     return [each for each in found if is_gpu(each)] or found
-
-
-def open_context(devices: Sequence[cl.Device]) -> cl.Context:
-    """A context with these devices, and perhaps with others of their kind."""
-    properties: Any = [(cl.context_properties.PLATFORM, devices[0].platform)]
-    try:
-        return cl.Context(devices, properties)
-    except cl.LogicError:
-        # NVIDIA's driver 580 can refuse a device that it has just listed, yet open it by its type.
-        return cl.Context(properties=properties, dev_type=devices[0].type)
 
 
 def _usable_devices(platform: cl.Platform) -> list[cl.Device]:

@@ -49,6 +49,12 @@ def test_devices_are_chosen_by_index_or_name():
         rc.Runtime("opencl", device=99)
 
 
+def test_a_platform_that_is_listed_twice_counts_once(monkeypatch):
+    once, platforms = find_devices(None, None), cl.get_platforms
+    monkeypatch.setattr(cl, "get_platforms", lambda: platforms() + platforms())
+    assert find_devices(None, None) == once
+
+
 def test_bad_options_are_refused():
     for option, value in (("warp_size", 16), ("printf_bytes", 0)):
         with pytest.raises(ValueError, match=f"{option} must be"):
