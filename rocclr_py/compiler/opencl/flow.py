@@ -13,7 +13,6 @@ for as long as one that it must wait for is behind.
 
 from __future__ import annotations
 
-import contextlib
 from collections.abc import Collection
 
 from rocclr_py.compiler.emit.text import Text
@@ -39,9 +38,8 @@ class Flow:
         syncs = {block: sync for block in structure.order if (sync := _sync(block))}
         #: Why the code is cut into regions; None if it is not.
         self.reason = self._find_reason(syncs, copies_tails)
-        self._waits = {loop for loop in structure.loops if not loop.blocks.isdisjoint(syncs)}
-        polls = {loop.header for loop in self._spins}
-        self._cut = self._waits | {loop for loop in structure.loops if loop.blocks & polls}
+        waits = {*syncs, *(loop.header for loop in self._spins)}
+        self._cut = {loop for loop in structure.loops if loop.blocks & waits}
         self._points = {*syncs, *(end for loop in self._cut for end in (loop.header, loop.exit))}
         if not self.reason:
             self._cut, self._points = set(), set()
@@ -92,20 +90,19 @@ class Flow:
                 self._write_block(block, labelled=bool(sync))
             return
         text.line("RC_REGION_NAMES;")
-        with contextlib.ExitStack() as outermost:
-            if self._spins:
-                outermost.enter_context(
-                    text.braces("do", f"}} while (RC_ANYONE(place < {self._end}));")
-                )
+        if not self._spins:
             self._write_regions(self._regions, None)
+            return
+        with text.braces("do", f"}} while (RC_ANYONE(place < {self._end}));"):
+            for region in self._regions:
+                self._write_region(region)
 
     def _place(self, block: Block) -> int:
-        """Even, so that the number after a loop's tail can stand for its back edge."""
-        return 2 * self._structure.rank(block)
+        return self._structure.rank(block)
 
     @property
     def _end(self) -> int:
-        return 2 * len(self._structure.order)
+        return len(self._structure.order)
 
     def _write_regions(self, regions: list[list[Block]], inside: Loop | None) -> None:
         index = 0
@@ -120,34 +117,23 @@ class Flow:
             index += len(body)
 
     def _write_loop(self, loop: Loop, regions: list[list[Block]]) -> None:
-        text, header = self._text, self._place(loop.header)
-        if not self._spins:
-            again = f"place == {header}"
-            if loop.header in self._partial:
-                again = f"RC_ANYONE({again})"
-            with text.braces("do", f"}} while ({again});"):
-                self._write_regions(regions, loop)
-            return
-        self._write_regions(regions, loop)
-        if self._holds_back_edge(loop):
-            self._admit(self._place(loop.tail) + 1, None)
-            text.line(f"if (here) place = {header};")
+        again = f"place == {self._place(loop.header)}"
+        if loop.header in self._partial:
+            again = f"RC_ANYONE({again})"
+        with self._text.braces("do", f"}} while ({again});"):
+            self._write_regions(regions, loop)
 
-    def _holds_back_edge(self, loop: Loop) -> bool:
-        """No thread may meet its warp in the next iteration while a neighbour polls in this one."""
-        return bool(self._spins) and loop in self._waits
-
-    def _admit(self, place: int, sync: Value | None) -> None:
+    def _admit(self, place: int, sync: Value) -> None:
         """Set ``here`` in the threads that are at a point, and have nobody left to wait for."""
         text = self._text
         if not self._spins:
             text.line(f"here = place == {place};")
             return
         behind = f"place < {place}"
-        if sync and sync.op in BLOCK_SYNC_POINTS:
+        if sync.op in BLOCK_SYNC_POINTS:
             text.line(f"here = !RC_ANYONE({behind}) & (place == {place});")
             return
-        if sync and sync.op == "join":
+        if sync.op == "join":
             # A thread that holds a lock must get past a mere join, though its neighbours poll.
             behind += "".join(f" && place != {self._place(loop.header)}" for loop in self._spins)
         text.line(f"RC_VOTE({behind});")
@@ -213,8 +199,5 @@ class Flow:
         if self._region[successor] is region and successor not in self._points:
             self._text.line(f"goto block{place};")
             return
-        loop = self._structure.ended_by.get(block)
-        if loop and successor is loop.header and self._holds_back_edge(loop):
-            place = self._place(block) + 1
         self._text.line(f"place = {place};")
         self._text.line(f"goto after{self._place(region[0])};")

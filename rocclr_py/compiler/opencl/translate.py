@@ -11,7 +11,7 @@ from rocclr_py.compiler.code_object import Dim3
 from rocclr_py.compiler.emit.text import Text
 from rocclr_py.compiler.ir.types import round_up
 from rocclr_py.compiler.lanes.regions import isolate_sync_points
-from rocclr_py.compiler.lanes.waiting import keep_volatile_stores_in_step
+from rocclr_py.compiler.lanes.waiting import keep_volatile_stores_in_step, meet_after_spins
 from rocclr_py.compiler.opencl import KERNEL_NAME, Features, KernelSource
 from rocclr_py.compiler.opencl.flow import Flow
 from rocclr_py.compiler.opencl.instructions import Instructions
@@ -38,6 +38,7 @@ def translate(kernel: Kernel, name: str, block: Dim3, features: Features) -> Ker
     keep_volatile_stores_in_step(function)
     drop_fences_at_barriers(function)
     remove_unused(function)
+    meet_after_spins(function)
     isolate_sync_points(function)
     structure = Structure(function)
     pointers = Pointers(function)
