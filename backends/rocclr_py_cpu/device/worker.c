@@ -12,6 +12,9 @@
 #define KERNEL_STACK_END (68 * MIB)
 #define SHARED_BYTES (64 * KIB)
 #define OVERREAD_BYTES 512
+/* For an index such as `t - 1`: an inactive lane over an unmapped page makes a masked load crawl.
+ */
+#define UNDERREAD_BYTES 256
 
 static void *worker_main(void *argument) {
     struct worker *worker = argument;
@@ -96,10 +99,10 @@ static bool prepare_context(struct worker *worker, const struct rc_dispatch *dis
     context->dynamic_shared_bytes = dispatch->shared_bytes;
     context->sync_grid = dispatch->cooperative ? sync_grid : NULL;
     context->status = RC_OK;
-    if (!grow_mapping(&worker->shared, SHARED_BYTES + OVERREAD_BYTES) ||
+    if (!grow_mapping(&worker->shared, UNDERREAD_BYTES + SHARED_BYTES + OVERREAD_BYTES) ||
         !grow_mapping(&worker->scratch, program->scratch_bytes + OVERREAD_BYTES))
         return false;
-    context->shared = worker->shared.start;
+    context->shared = worker->shared.start + UNDERREAD_BYTES;
     context->scratch = worker->scratch.start;
     return true;
 }

@@ -28,8 +28,8 @@ RC_INLINE f32 rc_rsqrtf(f32 x) { return 1 / __builtin_sqrt(x); }
 /* These are written alike for vectors, so that both dialects agree on the sign of a zero. Adding
  * the float just below a half, and cutting, rounds halves away from zero. */
 #define RC_ROUNDING(T, E, below_half)                                                              \
-    RC_INLINE T rc_fmin_##T(T a, T b) { return (b < a) | (a != a) ? b : a; }                       \
-    RC_INLINE T rc_fmax_##T(T a, T b) { return (b > a) | (a != a) ? b : a; }                       \
+    RC_INLINE T rc_fmin_##T(T a, T b) { return a != a ? b : b < a ? b : a; }                       \
+    RC_INLINE T rc_fmax_##T(T a, T b) { return a != a ? b : b > a ? b : a; }                       \
     RC_INLINE T rc_round_##T(T x) {                                                                \
         return __builtin_elementwise_trunc(x +                                                     \
                                            __builtin_elementwise_copysign((T)(E)below_half, x));   \

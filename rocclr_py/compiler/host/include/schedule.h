@@ -77,12 +77,24 @@ RC_INLINE u32 rc_count_votes(u64 *ballots, const mask *votes, const mask *lanes,
     return count;
 }
 
+RC_INLINE bool rc_any(const mask *lanes, u32 chunks) {
+    mask any = 0;
+    for (u32 chunk = 0; chunk < chunks; chunk++)
+        any |= lanes[chunk];
+    return any;
+}
+
 /* A lane that is inactive, or beyond the block's end, offers 0. */
 RC_INLINE void rc_copy_active(u32 *to, const u32 *from, const mask *lanes, u32 threads) {
     _Pragma("clang loop unroll(disable)") for (u32 chunk = 0;
                                                chunk < (threads + WARP_SIZE - 1) / WARP_SIZE *
                                                            WARP_SIZE / LANES;
                                                chunk++) {
+        if (lanes && chunk * LANES % WARP_SIZE == 0 && !rc_any(lanes + chunk, WARP_SIZE / LANES)) {
+            /* Nobody reads from this warp. */
+            chunk += WARP_SIZE / LANES - 1;
+            continue;
+        }
         const mask active = lanes                     ? lanes[chunk]
                             : chunk * LANES < threads ? rc_threads_of(chunk, threads)
                                                       : 0;
@@ -100,9 +112,7 @@ static __attribute__((noinline, unused)) bool rc_hold(mask *admitted, const mask
                                                       u32 group) {
     mask held = 0;
     for (u32 first = 0; first < MOST_CHUNKS; first += group) {
-        mask behind = 0;
-        for (u32 chunk = first; chunk < first + group; chunk++)
-            behind |= earlier[chunk];
+        const bool behind = rc_any(earlier + first, group);
         for (u32 chunk = first; behind && chunk < first + group; chunk++)
             held |= admitted[chunk], admitted[chunk] = 0;
     }

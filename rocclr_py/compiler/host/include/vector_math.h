@@ -43,6 +43,26 @@ RC_INLINE vu16 rc_float_to_half_vf32(vf32 x) { return (vu16){RC_EACH_LANE(RC_LAN
         sum;                                                                                       \
     })
 
+#if defined(__AVX512F__) && LANES >= 16
+#define RC_HAS_AVX512 1
+/* Sets each register of a vector of floats. `RC_REGISTER(x)` is the same one of another. */
+typedef f32 rc_register __attribute__((ext_vector_type(16)));
+#define RC_REGISTER(x) ((rc_register *)&x)[part]
+#define RC_BY_REGISTER(expression)                                                                 \
+    ({                                                                                             \
+        vf32 result;                                                                               \
+        for (int part = 0; part < LANES / 16; part++)                                              \
+            RC_REGISTER(result) = expression;                                                      \
+        result;                                                                                    \
+    })
+#define RC_SCALE_IN_ONE_f32                                                                        \
+    return RC_BY_REGISTER(__builtin_ia32_scalefps512_mask(                                         \
+        RC_REGISTER(x), RC_REGISTER(whole), (rc_register)0, -1, /* the current rounding */ 4))
+#else
+#define RC_SCALE_IN_ONE_f32
+#endif
+#define RC_SCALE_IN_ONE_f64
+
 /* T has `mantissa` stored bits and the exponent `bias`; I is the integer of its size. */
 #define RC_EXPONENTIALS(T, I, mantissa, bias)                                                      \
     /* Taylor's series for (e^r - 1 - r) / r^2, and for (2 atanh(s) - 2s) / s^3 in s^2. */         \
@@ -62,16 +82,16 @@ RC_INLINE vu16 rc_float_to_half_vf32(vf32 x) { return (vu16){RC_EACH_LANE(RC_LAN
     RC_INLINE v##T rc_small_expm1_##T(v##T r, int terms) {                                         \
         return RC_FMA(r * r, RC_POLYNOMIAL(T, r, terms, rc_exp_series_##T), r);                    \
     }                                                                                              \
-    /* e^r 2^n. Two steps reach subnormal results, and infinity. */                                \
-    RC_INLINE v##T rc_scaled_exp_##T(v##T r, v##I n, int terms) {                                  \
-        const v##T near_one = 1 + rc_small_expm1_##T(r, terms);                                    \
-        return near_one * rc_power_of_two_##T(n >> 1) * rc_power_of_two_##T(n - (n >> 1));         \
+    /* x 2^n, given n in both types. Two steps reach subnormal results, and infinity. */           \
+    RC_INLINE v##T rc_scale_##T(v##T x, v##T whole, v##I n) {                                      \
+        RC_SCALE_IN_ONE_##T;                                                                       \
+        return x * rc_power_of_two_##T(n >> 1) * rc_power_of_two_##T(n - (n >> 1));                \
     }                                                                                              \
     RC_INLINE v##T rc_exp2_##T(v##T x, int terms) {                                                \
         v##I n;                                                                                    \
         x = RC_CLAMP(x, (v##T)(T)(-bias - mantissa - 2), (v##T)(T)(bias + 2));                     \
-        const v##T r = (x - rc_nearest_##T(x, 1, &n)) * (T)RC_LN2;                                 \
-        return rc_scaled_exp_##T(r, n, terms);                                                     \
+        const v##T whole = rc_nearest_##T(x, 1, &n), r = (x - whole) * (T)RC_LN2;                  \
+        return rc_scale_##T(1 + rc_small_expm1_##T(r, terms), whole, n);                           \
     }                                                                                              \
     RC_INLINE v##T rc_exp_##T(v##T x, T ln2_rest, int terms) {                                     \
         v##I n;                                                                                    \
@@ -79,7 +99,7 @@ RC_INLINE vu16 rc_float_to_half_vf32(vf32 x) { return (vu16){RC_EACH_LANE(RC_LAN
                      (v##T)(T)((bias + 2) * RC_LN2));                                              \
         const v##T whole = rc_nearest_##T(x, RC_LOG2_E, &n);                                       \
         const v##T r = RC_FMA(whole, (v##T) - ln2_rest, RC_FMA(whole, (v##T)(T) - RC_LN2, x));     \
-        return rc_scaled_exp_##T(r, n, terms);                                                     \
+        return rc_scale_##T(1 + rc_small_expm1_##T(r, terms), whole, n);                           \
     }                                                                                              \
     /* With x = 2^n (1 + f) and s = f / (2 + f), the logarithm is n ln(2) + 2 atanh(s). */         \
     RC_INLINE v##T rc_log_##T(v##T x, T ln2_rest, int terms) {                                     \
@@ -112,11 +132,9 @@ RC_FUNCTION vf64 rc_vector_log(vf64 x) { return rc_log_f64(x, RC_LN2_REST_f64, 1
 RC_FUNCTION vf64 rc_vector_rsqrt(vf64 x) { return 1 / __builtin_elementwise_sqrt(x); }
 
 RC_FUNCTION vf32 rc_vector_rsqrtf(vf32 x) {
-#if defined(__AVX512F__) && LANES >= 16
-    typedef f32 part __attribute__((ext_vector_type(16)));
-    vf32 y;
-    for (int index = 0; index < LANES / 16; index++)
-        ((part *)&y)[index] = __builtin_ia32_rsqrt14ps512_mask(((part *)&x)[index], (part)0, -1);
+#ifdef RC_HAS_AVX512
+    const vf32 y =
+        RC_BY_REGISTER(__builtin_ia32_rsqrt14ps512_mask(RC_REGISTER(x), (rc_register)0, -1));
     /* One Newton step from 14 bits. For 0 and infinity its error is NaN, and any other will do. */
     const vf32 error = RC_FMA(-x * y, y, (vf32)1);
     return RC_FMA(error < 1 ? error : 1, 0.5f * y, y);
