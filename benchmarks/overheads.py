@@ -96,22 +96,26 @@ def peer_launch(library: str) -> float:
     return median_seconds(launch) / LAUNCHES
 
 
-def growth(name: str, size: int) -> tuple[float, int]:
-    """A workload's seconds, and the bytes of memory that running it adds to the process."""
+def growth(name: str) -> tuple[float, int]:
+    """How much longer ten times the size takes, and the memory that running adds to the buffers."""
+    import rocclr_py as rc
 
     def resident() -> int:
         with open("/proc/self/statm", encoding="ascii") as file:
             return int(file.read().split()[1]) * os.sysconf("SC_PAGE_SIZE")
 
-    import rocclr_py as rc
+    def prepare(size: int) -> Callable[[], object]:
+        workload = WORKLOADS[name](size)
+        args = [rc.to_device(arg) if isinstance(arg, np.ndarray) else arg for arg in workload.args]
+        launch = rc.Program(workload.hip_source).kernel(name)[workload.grid, workload.block]
+        return lambda: (launch(*args), rc.synchronize())
 
-    workload = WORKLOADS[name](size)
     prepare_hip(WORKLOADS[name](1))
-    args = [rc.to_device(arg) if isinstance(arg, np.ndarray) else arg for arg in workload.args]
-    launch = rc.Program(workload.hip_source).kernel(name)[workload.grid, workload.block]
-    rc.synchronize()
+    # Both are far larger than a cache.
+    runs = [prepare(size) for size in (5 * 10**7, 5 * 10**8)]
     before = resident()
-    return median_seconds(lambda: (launch(*args), rc.synchronize())), resident() - before
+    small, large = np.min([[median_seconds(run) for run in runs] for _ in range(5)], axis=0)
+    return large / small, resident() - before
 
 
 def main() -> None:
@@ -140,10 +144,8 @@ def main() -> None:
     print(f"idle for a second: {1e3 * idle:.1f} ms of CPU")
 
     for name in ("saxpy", "reduce"):
-        (small, _), (large, extra) = (
-            in_new_process(growth, name, n) for n in (2 * 10**7, 2 * 10**8)
-        )
-        print(f"{name} x 10: {large / small:.1f} times the time, {extra >> 10} KiB more memory")
+        ratio, extra = in_new_process(growth, name)
+        print(f"{name} x 10: {ratio:.1f} times the time, {extra >> 10} KiB more memory")
 
 
 if __name__ == "__main__":

@@ -72,10 +72,13 @@ def open_cpu_queue(library: str) -> tuple[Any, str]:
 
     from rocclr_py_opencl import pocl
 
-    platform = next(each for each in cl.get_platforms() if library or each.name == pocl.PLATFORM)
-    device = platform.get_devices(cl.device_type.CPU)[0]
-    if platform.name == pocl.PLATFORM:
+    devices = [each for platform in cl.get_platforms() for each in platform.get_devices()]
+    usable = [each for each in devices if library or pocl.runs(each)]
+    device = next((each for each in usable if each.type & cl.device_type.CPU), None)
+    if device is None:
+        raise RuntimeError(f"{library or 'PoCL'} has no CPU device among {devices}")
+    if pocl.runs(device):
         pocl.prepare(device)
     # Intel's queue does not keep its context alive.
     _contexts.append(cl.Context([device]))
-    return cl.CommandQueue(_contexts[-1]), f"{platform.name} {device.driver_version}"
+    return cl.CommandQueue(_contexts[-1]), f"{device.platform.name} {device.driver_version}"
