@@ -30,6 +30,10 @@ def _streams(value: Value, shapes: Divergence) -> bool:
     )
 
 
+def _has_sync_point(loop: Loop) -> bool:
+    return any(value.op in SYNC_POINTS for block in loop.blocks for value in block.body)
+
+
 class _Steps:
     """Builds how far an address moves with the next iteration of a loop, or else the next block."""
 
@@ -98,7 +102,7 @@ def loops_to_interchange(structure: Structure, shapes: Divergence) -> list[Loop]
     for loop in structure.inner_loops():
         body = [value for block in loop.blocks for value in block.body]
         carried = sum(shapes[phi].stride is None for phi in loop.header.phis)
-        if carried > _MOST_CARRIED_VALUES or any(value.op in SYNC_POINTS for value in body):
+        if carried > _MOST_CARRIED_VALUES or _has_sync_point(loop):
             continue
         steps = _Steps(structure, shapes, Builder(Block()), loop)
         for value in body:
@@ -114,11 +118,14 @@ def loops_to_interchange(structure: Structure, shapes: Divergence) -> list[Loop]
 def add_prefetches(structure: Structure, shapes: Divergence, interchanged: list[Loop]) -> None:
     """Before each contiguous access, fetch what it will touch some blocks or iterations later."""
 
+    # In other loops, an iteration is over too soon for a prefetch to arrive.
+    by_block = {loop for loop in structure.loops if _has_sync_point(loop)}.union(interchanged)
+
     def replace(build: Builder, value: Value) -> None:
         if not _streams(value, shapes):
             return
         loop = structure.innermost.get(build.block)
-        if loop and loop not in interchanged:
+        if loop and loop not in by_block:
             return
         step = _Steps(structure, shapes, build, loop).of(value.args[0])
         if step and step.constant != 0:

@@ -80,3 +80,18 @@ def test_one_build_serves_any_shape_after_several_have_been_seen():
         o = rc.zeros((z, y * x), np.int32)
         k[1, (x, y, z)](o)
         assert o.numpy().tolist() == [[1000 * y * z + 10 * each + 1] * y * x for each in range(z)]
+
+
+def test_a_masked_load_stays_before_a_store_to_its_address(run):
+    body = """int i = blockIdx.x * blockDim.x + t, got = 0;
+              short old = x[i];
+              x[i] = i;
+              if ((unsigned short)blockIdx.x < 1) {
+                  old = 1;
+                  if (__ballot(1) >> (t % 32 - t % 16 + 1) & 1) got = __shfl(1, 1, 16);
+              }
+              o[i] = old + __all(got == 9);"""
+    before = np.full(220, 7, np.int32)
+    with rc.Runtime("cpu", warp_size=32):
+        _, got = run(kernel("int* x, int* o", body), 2, 110, before, before)
+    assert got.tolist() == [1] * 110 + [7] * 110

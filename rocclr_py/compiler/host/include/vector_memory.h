@@ -44,6 +44,19 @@
     const typeof(name##_vector[0]) *name = (const void *)&name##_vector;                           \
     __asm__("" : "+r"(name) : "m"(name##_vector))
 
+/* LLVM 22 merges a masked load into a later select with the same mask, even across a store to the
+ * same address. It cannot when it does not know that the masks are the same. */
+RC_INLINE mask rc_disguised(mask m) {
+    if (__builtin_constant_p(m) && m == ALL)
+        return m;
+#if RC_FREE_MASKS
+    __asm__("" : "+k"(m));
+#else
+    __asm__("" : "+r"(m));
+#endif
+    return m;
+}
+
 /* Expresses aligned addresses as indices from a base near the first; null if they are far apart. */
 RC_INLINE ptr rc_index_from_first(vu64 at, mask m, u32 size, vi32 *index) {
     const u64 base = RC_FIRST_LANE(m, at) & -(u64)(LANES * size);
@@ -76,7 +89,7 @@ RC_INLINE ptr rc_index_from_first(vu64 at, mask m, u32 size, vi32 *index) {
         if (!RC_FREE_MASKS && __builtin_expect(m == ALL, 1))                                       \
             return *(rc_unaligned_v##T *)at;                                                       \
         if (RC_HAS_MASKS(T))                                                                       \
-            return __builtin_masked_load(RC_LANES(m), (T *)at, (v##T)0);                           \
+            return __builtin_masked_load(RC_LANES(rc_disguised(m)), (T *)at, (v##T)0);             \
         return rc_load_unaligned_v##T((u64)at + RC_LANE_IDS(vu64) * sizeof(T), m);                 \
     }                                                                                              \
     RC_INLINE void rc_store_v##T(ptr at, mask m, v##T values) {                                    \
