@@ -131,11 +131,10 @@ def add_prefetches(structure: Structure, shapes: Divergence, interchanged: list[
         if step and step.constant != 0:
             size = abs(Type.I64.signed(step.constant or _BYTES_AHEAD))
             distance = build.binary("mul", step, max(_STEPS_AHEAD, _BYTES_AHEAD // size))
-            build.emit(
-                "prefetch",
-                Type.VOID,
-                build.offset(value.args[0], distance),
-                attr=value.op == "store",
-            )
+            ahead, writes = build.offset(value.args[0], distance), value.op == "store"
+            build.emit("prefetch", Type.VOID, ahead, attr=writes)
+            if step.constant is None and loop not in interchanged:
+                # A tile's row may end in another line, which no neighbouring row then fetches.
+                build.emit("prefetch", Type.VOID, build.offset(ahead, _LINE_BYTES - 1), attr=writes)
 
     rewrite(structure.function, replace)
