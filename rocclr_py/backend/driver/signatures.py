@@ -160,7 +160,7 @@ def _demangle(symbol: str) -> tuple[str, list[str]]:
     symbol = re.sub(r"^__nv_static_\d+__\w+?_(?=_Z)", "", symbol)
     text = _cxx_demangle(symbol) if symbol.startswith("_Z") else symbol
     text = text.removeprefix("void ").replace("(anonymous namespace)::", "")
-    text = re.sub(r"_INTERNAL_\w+::", "", text)
+    text = re.sub(r"_INTERNAL_\w+::", "", text).replace("__nv_bfloat16", "__hip_bfloat16")
     text = re.sub(r"HIP_vector_type<([\w ]+), (\d)u?>", _vector_name, text).replace(" >", ">")
     pieces: list[str] = []
     depth = start = 0
