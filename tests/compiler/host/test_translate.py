@@ -95,3 +95,18 @@ def test_a_masked_load_stays_before_a_store_to_its_address(run):
     with rc.Runtime("cpu", warp_size=32):
         _, got = run(kernel("int* x, int* o", body), 2, 110, before, before)
     assert got.tolist() == [1] * 110 + [7] * 110
+
+
+def test_a_narrowing_store_by_one_lane_leaves_its_neighbour_alone(run):
+    body = """int id = blockIdx.x * 7 + t + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z);
+              unsigned entered = 0;
+              for (long long i = id; i < 1; i += 1) {
+                  entered = 1;
+                  if (threadIdx.y >= 1u) break;
+                  o[i] = x[i];
+              }
+              seen[id] = entered;"""
+    source = kernel("int* seen, const int* x, short* o", body)
+    x = np.full(7, 0x10002, np.int32)
+    *_, got = run(source, 1, (1, 7), x, x, np.zeros(7, np.int16))
+    assert got.tolist() == [2, 0, 0, 0, 0, 0, 0]

@@ -44,8 +44,9 @@
     const typeof(name##_vector[0]) *name = (const void *)&name##_vector;                           \
     __asm__("" : "+r"(name) : "m"(name##_vector))
 
-/* LLVM 22 merges a masked load into a later select with the same mask, even across a store to the
- * same address. It cannot when it does not know that the masks are the same. */
+/* Hides a mask from two bugs of LLVM 22. It merges a masked load into a later select with the same
+ * mask, even across a store. And it widens a truncating store whose mask it knows to be one lane.
+ */
 RC_INLINE mask rc_disguised(mask m) {
     if (__builtin_constant_p(m) && m == ALL)
         return m;
@@ -96,7 +97,7 @@ RC_INLINE ptr rc_index_from_first(vu64 at, mask m, u32 size, vi32 *index) {
         if (!RC_FREE_MASKS && __builtin_expect(m == ALL, 1))                                       \
             *(rc_unaligned_v##T *)at = values;                                                     \
         else if (RC_HAS_MASKS(T))                                                                  \
-            __builtin_masked_store(RC_LANES(m), values, (T *)at);                                  \
+            __builtin_masked_store(RC_LANES(rc_disguised(m)), values, (T *)at);                    \
         else                                                                                       \
             rc_store_unaligned_v##T((u64)at + RC_LANE_IDS(vu64) * sizeof(T), m, values);           \
     }                                                                                              \
