@@ -3,6 +3,8 @@ import pytest
 import rocclr_py as rc
 from rocclr_py import config, plugin_host
 
+pytestmark = pytest.mark.usefixtures("folder")
+
 
 def chosen(**arguments):
     choice, backend = plugin_host.open_backend(None, arguments, config.load())

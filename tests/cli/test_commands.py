@@ -11,6 +11,8 @@ from click.testing import CliRunner
 import rocclr_py as rc
 from rocclr_py.cli import main
 
+pytestmark = pytest.mark.usefixtures("folder")
+
 
 def rocclr(*arguments):
     return CliRunner().invoke(main, arguments, catch_exceptions=False)

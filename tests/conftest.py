@@ -3,7 +3,7 @@ import os
 import pytest
 
 
-@pytest.fixture(autouse=True)
+@pytest.fixture
 def folder(tmp_path, monkeypatch):
     """An empty working folder with an awkward name, and no settings but the kernel cache's."""
     for name in list(os.environ):

@@ -9,6 +9,8 @@ import rocclr_py as rc
 from rocclr_py import plugin_host
 from rocclr_py.cli import main
 
+pytestmark = pytest.mark.usefixtures("folder")
+
 PLUGIN = """
 import attrs
 from rocclr_py.backend import BackendUnavailable, hookimpl
