@@ -17,7 +17,8 @@ import numpy as np
 
 from rocclr_py import core
 from rocclr_py.api import foreign, layouts
-from rocclr_py.api.array import DeviceArray, address_of
+from rocclr_py.api.array import DeviceArray
+from rocclr_py.api.host_arrays import address_of
 from rocclr_py.backend import Capability, MemoryKind
 from rocclr_py.compiler.code_object import Parameter, Signature
 

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any, Protocol, SupportsIndex
 import numpy as np
 
 from rocclr_py import core
-from rocclr_py.api import dlpack, foreign
+from rocclr_py.api import dlpack
+from rocclr_py.api.host_arrays import address_of, device_dtype, host_array
 from rocclr_py.api.stream import Stream, queue_for
 from rocclr_py.api.variables import Variables
 from rocclr_py.core import allocation, copies, fills
@@ -108,11 +109,9 @@ class DeviceArray:
     def numpy(self, stream: Stream | None = None) -> NDArray[Any]:
         """Wait for earlier work, and copy to a new host array."""
         host = np.empty(self._shape, self._dtype)
-        queue = self._queue(stream)
-        if host.nbytes:
-            copies.copy(queue, address_of(host), self._ptr, host.nbytes, keep=host)
-        else:
-            queue.synchronize()
+        self.copy_to(host, stream)
+        if stream is not None or not host.nbytes:
+            self._queue(stream).synchronize()
         return host
 
     def copy_from(self, source: Any, stream: Stream | None = None) -> None:
@@ -122,36 +121,31 @@ class DeviceArray:
         as soon as this returns, unless it is pinned and a stream was given.
         """
         queue = self._queue(stream)
-        if isinstance(source, DeviceArray) and source._runtime is self._runtime:
-            source._check_alive()
-            if source._dtype != self._dtype:
-                raise TypeError(f"cannot copy {source._dtype} into {self._dtype}")
-            address = source._ptr
-        else:
+        if isinstance(source, DeviceArray) and source._runtime is not self._runtime:
+            source = source.numpy()
+        if not isinstance(source, DeviceArray):
             source = host_array(source, self._dtype)
-            address = address_of(source)
+        elif source._dtype != self._dtype:
+            raise TypeError(f"cannot copy {source._dtype} into {self._dtype}")
         if source.size != self.size or (
             source.shape != self._shape and min(source.ndim, self.ndim) > 1
         ):
             raise ValueError(f"cannot copy shape {source.shape} into shape {self._shape}")
-        if isinstance(source, DeviceArray) and source._device is not self._device:
+        must_wait = False
+        if isinstance(source, DeviceArray):
+            source._check_alive()
+            if self._overlaps(source):  # Devices copy their bytes in no particular order.
+                source = source.copy(stream)
             # The null streams of two devices are not ordered with each other.
-            if stream is None:
+            if must_wait := stream is None and source._device is not self._device:
                 source._queue(None).synchronize()
-            copies.copy(
-                queue, self._ptr, address, self.nbytes, asynchronous=True, keep=(self, source)
-            )
-            if stream is None:
-                queue.synchronize()
-            return
+        address = source._ptr if isinstance(source, DeviceArray) else address_of(source)
+        asynchronous = must_wait or stream is not None
         copies.copy(
-            queue,
-            self._ptr,
-            address,
-            self.nbytes,
-            asynchronous=stream is not None,
-            keep=(self, source),
+            queue, self._ptr, address, self.nbytes, asynchronous=asynchronous, keep=(self, source)
         )
+        if must_wait:
+            queue.synchronize()
 
     def copy_to(self, host: NDArray[Any], stream: Stream | None = None) -> None:
         """Copy into a contiguous host array. With a stream and a pinned array, it does not wait."""
@@ -294,26 +288,10 @@ class DeviceArray:
         allocation.lend(self._runtime._core, self._ptr, self.nbytes)
 
     def _fill(self, element: bytes, stream: Stream | None) -> None:
-        queue, total = self._queue(stream), self.nbytes
-        if not total:
-            return
-        for width in (1, 2, 4):
-            if element == element[:width] * (len(element) // width) and not self._ptr % width:
-                value = int.from_bytes(element[:width], "little")
-                fills.fill(
-                    queue, self._ptr, value, total // width, width, asynchronous=True, keep=self
-                )
-                return
-        # No device fills with a wider pattern, so write one element and keep doubling it.
-        width = 1 if self._ptr % 4 or len(element) % 4 else 4
-        for offset in range(0, len(element), width):
-            value = int.from_bytes(element[offset : offset + width], "little")
-            fills.fill(queue, self._ptr + offset, value, 1, width, asynchronous=True, keep=self)
-        done = len(element)
-        while done < total:
-            size = min(done, total - done)
-            copies.copy(queue, self._ptr + done, self._ptr, size, asynchronous=True, keep=self)
-            done += size
+        fills.repeat(self._queue(stream), self._ptr, element, self.nbytes, keep=self)
+
+    def _overlaps(self, other: DeviceArray) -> bool:
+        return self._ptr < other._ptr + other.nbytes and other._ptr < self._ptr + self.nbytes
 
     def _outline(self) -> Any:
         """A NumPy array over the device address, with which to work out shapes and offsets.
@@ -349,34 +327,6 @@ def allocate(
     return DeviceArray(
         runtime, device, memory, Lease(runtime, memory), memory.address, shape, dtype
     )
-
-
-def address_of(host: NDArray[Any]) -> int:
-    address: int = host.__array_interface__["data"][0]
-    return address
-
-
-def device_dtype(dtype: DTypeLike) -> np.dtype[Any]:
-    """The dtype as a device holds it, in native byte order."""
-    dtype = np.dtype(dtype)
-    if dtype.hasobject:
-        raise TypeError(f"a device cannot hold Python objects, as dtype {dtype} does")
-    return dtype if dtype.isnative and dtype.names is None else dtype.newbyteorder("=")
-
-
-def host_array(source: Any, dtype: np.dtype[Any] | None) -> NDArray[Any]:
-    """``source`` as a contiguous host array in native byte order, and of ``dtype`` if given."""
-    if isinstance(source, bytes):
-        source = np.frombuffer(source, np.uint8)
-    if isinstance(source, list | tuple | range) or type(source) in (bool, int, float, complex):
-        host = np.asarray(source, dtype)
-    else:
-        host = source.numpy() if isinstance(source, DeviceArray) else foreign.on_host(source)
-        if dtype is not None and not np.can_cast(host.dtype, dtype, "safe"):
-            raise TypeError(
-                f"copying {host.dtype} into {dtype} could lose values; convert it with .astype()"
-            )
-    return host.astype(device_dtype(host.dtype if dtype is None else dtype), order="C", copy=False)
 
 
 def _basic_index(part: Any) -> Any:

@@ -11,7 +11,8 @@ import numpy as np
 
 from rocclr_py import core
 from rocclr_py.api import dlpack, foreign
-from rocclr_py.api.array import DeviceArray, Lease, allocate, device_dtype, host_array
+from rocclr_py.api.array import DeviceArray, Lease, allocate
+from rocclr_py.api.host_arrays import device_dtype, host_array
 from rocclr_py.api.stream import Stream, queue_for
 from rocclr_py.backend import MemoryKind
 from rocclr_py.core import allocation
@@ -67,12 +68,13 @@ def from_dlpack(source: Any, *, copy: bool | None = None) -> DeviceArray:
     runtime, device = _destination(None)
     if copy:
         return to_device(source)
-    if isinstance(source, DeviceArray) and source._device is device:
-        return source
-    if foreign.is_on_gpu(source):
+    if isinstance(source, DeviceArray):
+        if source._device is device:
+            return source
+        obstacle = "it is on another device"
+    elif foreign.is_on_gpu(source):
         return _adopt(source, runtime, device)
-    borrowed = dlpack.borrow(source, None)
-    if not borrowed.contiguous or borrowed.read_only:
+    elif (borrowed := dlpack.borrow(source, None)).read_only or not borrowed.contiguous:
         obstacle = "it is read-only" if borrowed.read_only else "it is not C-contiguous"
     elif device.info.dlpack_device != dlpack.HOST:
         obstacle = f"the {runtime.backend} backend's memory is not the host's"

@@ -55,7 +55,7 @@ def number_family(declared: ValueType) -> Family | None:
 def value_mismatch(declared: ValueType, given: np.dtype[Any] | type[Any]) -> str | None:
     """Why a value of a NumPy or ctypes type cannot stand for a C++ value; None if it can."""
     if isinstance(given, np.dtype):
-        if given.hasobject or not given.isnative:
+        if given.hasobject or given != given.newbyteorder("="):
             return "it holds Python objects" if given.hasobject else "its byte order is foreign"
         size, scalars = given.itemsize, _dtype_scalars(given, 0)
     else:

@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING, Any, Self
 import attrs
 
 from rocclr_py import core
-from rocclr_py.api.array import DeviceArray, device_dtype
+from rocclr_py.api.array import DeviceArray
+from rocclr_py.api.host_arrays import device_dtype
 from rocclr_py.api.kernel import Kernel
 from rocclr_py.api.variables import Variables
 from rocclr_py.backend import CodeObject, Source
@@ -46,7 +47,7 @@ class Program:
         if isinstance(source, os.PathLike):
             raise TypeError("Program takes the source's text; use Program.from_file for a path")
         extras = _extras(options, name_expressions, headers)
-        self._start(_compile([Source(_text(source, "the source"), name, *extras)]))
+        self._start(_compile([Source(_text(source, "the source"), _text(name, "name"), *extras)]))
 
     @classmethod
     def from_file(
@@ -109,6 +110,7 @@ class Program:
 
     def symbol(self, name: str, dtype: DTypeLike) -> DeviceArray:
         """A 1-D array over a ``__device__`` or ``__constant__`` variable on the current device."""
+        name = _text(name, "a variable's name")
         runtime = current_runtime()
         device = runtime._core.device()
         variables = self._variables(runtime, device)
@@ -200,13 +202,17 @@ def _extras(
     return (
         tuple(_text(option, "an option") for option in options),
         tuple(_text(expression, "a name expression") for expression in name_expressions),
-        {name: _text(text, f"header '{name}'") for name, text in (headers or {}).items()},
+        {
+            _text(name, "a header's name"): _text(text, f"header '{name}'")
+            for name, text in (headers or {}).items()
+        },
     )
 
 
 def _text(value: object, what: str) -> str:
     if isinstance(value, bytes):
-        return value.decode("utf-8-sig")
+        # As from a file: a comment saved in Latin-1 reaches the compiler as it is.
+        return value.decode("utf-8-sig", "surrogateescape")
     if not isinstance(value, str):
         raise TypeError(f"{what} must be text, not {type(value).__name__}")
     return value

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from rocclr_py.backend import Dim3, Fill, MemoryKind, PitchedFill
-from rocclr_py.core.copies import begin_transfer
+from rocclr_py.core.copies import begin_transfer, copy
 from rocclr_py.core.memory import Memory
 from rocclr_py.core.refusals import check_sizes, invalid
 from rocclr_py.core.specs import FillSpec
@@ -61,6 +61,27 @@ def fill(
     keep: object = None,
 ) -> None:
     _run(queue, FillSpec(dst, value, element_size, count), asynchronous, keep)
+
+
+def repeat(queue: HostQueue, dst: int, element: bytes, size: int, keep: object = None) -> None:
+    """Queue a fill of ``size`` bytes with an element of any length."""
+    if not size:
+        return
+    for width in (1, 2, 4):
+        if element == element[:width] * (len(element) // width) and not dst % width:
+            value = int.from_bytes(element[:width], "little")
+            fill(queue, dst, value, size // width, width, asynchronous=True, keep=keep)
+            return
+    # No device fills with a wider pattern, so write one element and keep doubling it.
+    width = 1 if dst % 4 or len(element) % 4 else 4
+    for offset in range(0, len(element), width):
+        value = int.from_bytes(element[offset : offset + width], "little")
+        fill(queue, dst + offset, value, 1, width, asynchronous=True, keep=keep)
+    done = len(element)
+    while done < size:
+        more = min(done, size - done)
+        copy(queue, dst + done, dst, more, asynchronous=True, keep=keep)
+        done += more
 
 
 def fill_box(

@@ -130,6 +130,7 @@ def test_a_struct_reaches_the_kernel(item):
         ("unsigned", -1, OverflowError),
         ("bool", 2, OverflowError),
         ("complex", np.complex128(1), TypeError),
+        ("float4", np.arange(4, dtype=">f4"), TypeError),
         ("struct", 5, TypeError),
         ("struct", np.zeros((), "i4,f8,u8")[()], TypeError),
         ("struct", np.zeros((), "f8,f8,u8")[()], TypeError),

@@ -72,6 +72,7 @@ def test_reshape_and_view_share_memory():
 def test_shapes_and_dtypes():
     assert rc.zeros(np.int64(3)).numpy().tolist() == [0.0] * 3
     assert rc.empty([2, 3], ("f4", 4)).shape == (2, 3, 4)
+    assert rc.empty(2, (">f4", 4)).dtype == np.float32
     assert rc.zeros((0, 3), "i1").reshape(3, 0)[1].numpy().shape == (0,)
     assert rc.full(2, True).dtype == bool
     assert rc.to_device(np.array([(1, 2.5)], ">i4,>f8")).numpy().tolist() == [(1, 2.5)]
@@ -79,6 +80,8 @@ def test_shapes_and_dtypes():
         rc.zeros(2.5)
     with pytest.raises(ValueError, match="negative"):
         rc.zeros(-1)
+    with pytest.raises(TypeError, match="length"):
+        rc.zeros(3, str)
     with pytest.raises(TypeError, match="objects"):
         rc.to_device(np.array([None]))
 
@@ -91,11 +94,23 @@ def test_a_copy_that_does_not_fit_changes_nothing():
         array.copy_from(MATRIX[1:])
     with pytest.raises(TypeError, match="astype"):
         array.copy_from(MATRIX / 2)
+    for values in ([0.5] * 24, [np.arange(24) << 32]):
+        with pytest.raises(ValueError, match="exactly"):
+            array.copy_from(values)
     np.testing.assert_array_equal(array, MATRIX)
     host = MATRIX + 1
     with pytest.raises(ValueError, match="contiguous"):
         array.copy_to(host[::-1])
     np.testing.assert_array_equal(host, MATRIX + 1)
+
+
+@pytest.mark.parametrize("shift", [1, -1, 0])
+def test_slices_that_overlap_are_assigned_as_in_numpy(shift):
+    host = np.arange(2_000_000, dtype=np.int32)
+    array, target = rc.to_device(host), slice(1 + shift, len(host) - 1 + shift)
+    array[target] = array[1:-1]
+    host[target] = host[1:-1]
+    np.testing.assert_array_equal(array, host)
 
 
 def test_dropped_arrays_make_room_for_new_ones():
@@ -144,6 +159,18 @@ def test_an_import_copies_what_it_cannot_share():
     assert rc.from_dlpack(MATRIX, copy=True).ptr != MATRIX.ctypes.data
     with pytest.raises(BufferError, match="contiguous"):
         rc.from_dlpack(MATRIX.T, copy=False)
+
+
+def test_an_array_of_another_device_is_imported_as_a_copy():
+    with rc.Runtime("cpu", devices=2):
+        first = rc.to_device(MATRIX)
+        with rc.device(1):
+            second = rc.from_dlpack(first)
+            with pytest.raises(BufferError, match="another device"):
+                rc.from_dlpack(first, copy=False)
+    first.fill(0)
+    assert not first.numpy().any()
+    np.testing.assert_array_equal(second, MATRIX)
 
 
 def test_a_library_that_has_only_old_dlpack_is_copied_in_any_layout():
