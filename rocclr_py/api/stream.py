@@ -7,7 +7,7 @@ import ctypes
 import functools
 import operator
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, NoReturn
 
 from rocclr_py import core
 from rocclr_py.core import capture
@@ -54,6 +54,8 @@ class Stream:
         if event is None:
             with self.device:
                 event = Event()
+        elif not isinstance(event, Event):
+            raise TypeError(f"a stream records an Event, not {type(event).__name__}")
         return event.record(self)
 
     def wait(self, other: Event | Stream) -> None:
@@ -77,11 +79,15 @@ class Stream:
 
     @contextlib.contextmanager
     def capture(self) -> Iterator[Graph]:
-        """Record the block's work on this stream into a graph, instead of running it."""
+        """Record the block's work on this stream into a graph, instead of running it.
+
+        Work that the block queues with no stream is refused, since the graph would lack it.
+        """
         graph = Graph(self._runtime, self._queue.device)
         capture.begin(self._queue, _THREAD_LOCAL_CAPTURE)
         try:
-            yield graph
+            with self._queue.device.null_queue.barred():
+                yield graph
         except BaseException:
             with contextlib.suppress(HipError):
                 capture.end(self._queue)
@@ -99,6 +105,9 @@ class Stream:
 
         with self._runtime:
             return hipStream_t._of(self._queue).as_c_void_p()
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("a Stream cannot be copied or pickled; make a new one")
 
     def __del__(self) -> None:
         if hasattr(self, "_queue"):

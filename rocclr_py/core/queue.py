@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
+import threading
 import weakref
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from rocclr_py.backend import Command, Copy, Launch, PitchedCopy, Queue
@@ -44,6 +46,7 @@ class HostQueue(Dispatcher):
         self._joined: dict[int, int] = {}
         #: The same for event waits, which let a pool hand one stream's block to another.
         self.follows: weakref.WeakKeyDictionary[Dispatcher, int] = weakref.WeakKeyDictionary()
+        self._barred_threads: list[int] = []
         settings = device.runtime.settings
         self._serialize: dict[type[Command], int] = {
             Launch: settings.serialize_kernels,
@@ -76,6 +79,11 @@ class HostQueue(Dispatcher):
     def submit(self, commands: Sequence[Command]) -> None:
         """Queue commands as one unit, after the null stream's waits and past any capture."""
         self.check()
+        if self._barred_threads and threading.get_ident() in self._barred_threads:
+            raise HipError(
+                Code.hipErrorStreamCaptureImplicit,
+                "work with no stream cannot be captured; give it the stream that is capturing",
+            )
         waits = 0
         if self._serializes:
             for command in commands:
@@ -139,6 +147,18 @@ class HostQueue(Dispatcher):
         with self._lock:
             self.capture = capture
             self._refresh()
+
+    @contextlib.contextmanager
+    def barred(self) -> Iterator[None]:
+        """Refuse this thread's work, for a capture that would otherwise miss it."""
+        thread = threading.get_ident()
+        with self._lock:
+            self._barred_threads.append(thread)
+            self._refresh()
+        try:
+            yield
+        finally:
+            self._barred_threads.remove(thread)
 
     def synchronize(self) -> None:
         for marker in self._covering_markers("synchronize"):
@@ -206,7 +226,7 @@ class HostQueue(Dispatcher):
 
     def _refresh(self) -> None:
         super()._refresh()
-        if self.capture is not None or self._serializes:
+        if self.capture is not None or self._serializes or self._barred_threads:
             self.direct = False
 
     def _capture_or_submit(

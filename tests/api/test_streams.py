@@ -1,5 +1,7 @@
+import copy
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -47,11 +49,39 @@ def test_a_capture_forks_joins_and_replays():
 def test_a_failed_capture_leaves_the_stream_usable():
     stream, array = rc.Stream(), rc.zeros(1)
     with pytest.raises(rc.HipError, match="aptur"), stream.capture() as graph:
-        array.numpy()
+        array.numpy(stream)
     with pytest.raises(rc.HipError, match="ready only after"):
         graph.launch(stream)
     array.fill(2, stream)
     assert array.numpy()[0] == 2
+
+
+@pytest.mark.parametrize("blocking", [True, False])
+def test_a_capture_refuses_work_that_it_would_miss(blocking):
+    stream, array = rc.Stream(blocking=blocking), rc.zeros(1, np.int32)
+    count = rc.Program("__global__ void count(int* n) { ++*n; }").kernel("count")
+    count[1, 1](array)
+    for work in (lambda: count[1, 1](array), lambda: array.fill(7)):
+        with pytest.raises(rc.HipError, match="no stream"), stream.capture():
+            work()
+    count[1, 1](array)
+    assert array.numpy()[0] == 2
+
+
+def test_another_thread_uses_its_own_stream_during_a_capture():
+    stream, own, array = rc.Stream(), rc.Stream(), rc.zeros(1)
+    with stream.capture() as graph, ThreadPoolExecutor(1) as worker:
+        array.fill(3, stream)
+        assert worker.submit(lambda: rc.to_device([5], own).numpy(own)).result() == [5]
+    graph.launch(stream)
+    assert array.numpy(stream) == [3]
+
+
+def test_a_stream_is_not_copied_or_taken_for_an_event():
+    with pytest.raises(TypeError, match="copied"):
+        copy.copy(rc.Stream())
+    with pytest.raises(TypeError, match="records an Event"):
+        rc.Stream().record(rc.Stream())
 
 
 def test_both_front_ends_take_each_others_streams_and_arrays():
