@@ -118,6 +118,8 @@ class Device:
 
     def supports(self, capability: str) -> bool:
         """Say whether the device has a `Capability`, such as ``"fp64"``."""
+        if not isinstance(capability, str):
+            raise TypeError(f"a capability is a name, such as 'fp64', not {capability!r}")
         name = config.normalise(capability)
         if name not in _CAPABILITIES:
             raise ValueError(
@@ -135,6 +137,8 @@ class Device:
 
     def enable_peer_access(self, peer: Device) -> None:
         """Let this device's kernels take arrays that are on ``peer``."""
+        if not isinstance(peer, Device):
+            raise TypeError(f"the peer must be a Device, such as device(1), not {peer!r}")
         if peer.runtime is not self.runtime:
             raise ValueError(f"{peer} belongs to another runtime than {self}")
         if peer._core not in self._core.peers:

@@ -48,6 +48,10 @@ def test_devices_are_selected_for_a_block_or_for_good():
             rc.device(3)
         with pytest.raises(ValueError, match="Did you mean 'fp64'"):
             rc.device().supports("f64")
+        with pytest.raises(TypeError, match="capability"):
+            rc.device().supports(["fp64"])
+        with pytest.raises(TypeError, match="Device"):
+            rc.device().enable_peer_access(0)
 
 
 def test_a_program_does_not_keep_a_runtime():

@@ -66,13 +66,13 @@ class Kernel:
         """The kernel, launched so that its whole grid can synchronise."""
         return Kernel(self._program, self._name, cooperative=True)
 
-    def path(self, block: Any = 256) -> ExecutionPath:
+    def path(self, block: Any) -> ExecutionPath:
         """How the current device runs the kernel, such as ``vector`` or ``scalar``, and why."""
         return self._current().path(_dim3(block, "block"))
 
     def max_active_blocks(self, block: Any, shared_bytes: int = 0) -> int:
         """How many blocks one compute unit of the current device holds at once."""
-        threads = math.prod(_dim3(block, "block"))
+        threads = math.prod(_count(length, "block") for length in _dim3(block, "block"))
         return self._current().active_blocks(threads, _count(shared_bytes, "shared_bytes"))
 
     def __getitem__(self, configuration: tuple[Any, ...]) -> Callable[..., None]:

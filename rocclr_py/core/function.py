@@ -201,8 +201,10 @@ class Function:
     def _kernel(self, device: Device) -> Kernel:
         return self.module.on(device).kernel(self.signature.symbol)
 
-    def path(self, block: Dim3, device: Device | None = None) -> ExecutionPath:
-        return self._kernel(device or self.module.device).path(block)
+    def path(self, block: Dim3) -> ExecutionPath:
+        """Refuses a block as a launch would."""
+        shape = (1, 1, 1), block, 0, self.signature.argument_bytes
+        return self._check(self.module.device, *shape).path(block)
 
     def attribute(self, attribute: int) -> int:
         device = self.module.device

@@ -48,6 +48,14 @@ def test_options_and_headers_reach_the_compiler():
         )
 
 
+def test_bytes_need_not_be_utf_8_and_names_must_be_text(tmp_path):
+    program = rc.Program("// größe\n__device__ int n = 3;".encode("latin-1"))
+    assert program.symbol(b"n", np.int32).numpy() == [3]
+    for keywords in ({"name": tmp_path}, {"headers": {tmp_path: ""}}):
+        with pytest.raises(TypeError, match="name must be text"):
+            rc.Program("", **keywords)
+
+
 def test_a_file_as_windows_saves_it(tmp_path):
     folder = tmp_path / "mes données"
     folder.mkdir()
@@ -145,6 +153,17 @@ def test_a_kernel_says_how_it_runs():
     with rc.Runtime("cpu", dialect="scalar"):
         assert shape.path(1).name == "scalar"
     assert repr(shape) == "<Kernel shape(unsigned int* o)>"
+
+
+@pytest.mark.parametrize("block", [0, (-1, -2), 5000])
+def test_a_block_that_cannot_be_launched_has_no_path(block):
+    with pytest.raises(rc.HipError, match="block"):
+        rc.Program(SOURCE).kernel("shape").path(block)
+
+
+def test_two_negative_lengths_do_not_make_a_block():
+    with pytest.raises(ValueError, match="negative"):
+        rc.Program(SOURCE).kernel("shape").max_active_blocks((-1, -2))
 
 
 def test_spawned_workers_run_a_pickled_kernel_from_the_shared_cache(rocclr_environ, monkeypatch):
