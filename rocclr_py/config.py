@@ -27,6 +27,7 @@ _BOOLEANS = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(
     ("0", "false", "no", "off"), False
 )
 _SIZE = re.compile(r"(\d+(?:\.\d+)?)\s*([kmgt])(i?)b?", re.IGNORECASE)
+_NO_HEADING = " Only pyproject.toml has [tool.rocclr]; in rocclr.toml, leave that heading out."
 _EXPECTED = {bool: "true or false", int: "a whole number", str: "text"}
 
 
@@ -56,14 +57,22 @@ class Config:
     def value(self, key: str) -> str | None:
         """A top-level setting as text."""
         setting = self.setting(key)
-        return None if setting is None else str(convert(key, setting, (str, bool)))
+        return None if setting is None else str(convert(key, setting, (str,)))
+
+    def switch(self, key: str) -> str | None:
+        """A setting that turns a plugin on, as text. None if it is unset, or says no."""
+        setting = self.setting(key)
+        if setting is None:
+            return None
+        text = str(convert(key, setting, (str, bool)))
+        return text if text and _BOOLEANS.get(text.lower(), True) else None
 
     def path(self, key: str) -> Path | None:
         """A top-level setting as a path. In a file, a relative one starts at that file."""
         setting, text = self.setting(key), self.value(key)
         if setting is None or not text:
             return None
-        return (setting.folder or Path.cwd()) / Path(text).expanduser()
+        return Path(setting.folder or "", os.path.expanduser(text)).absolute()
 
     def table(self, plugin: str, plugins: Collection[str]) -> dict[str, Setting]:
         """The options of one of ``plugins``."""
@@ -85,9 +94,8 @@ class Config:
         for name, table in self.tables.items():
             if table and name not in plugins:
                 origin = next(iter(table.values())).origin
-                raise ConfigError(
-                    f"{origin}: [{name}] is not an installed backend.{suggestion(name, plugins)}"
-                )
+                advice = _NO_HEADING if name in ("tool", "rocclr") else suggestion(name, plugins)
+                raise ConfigError(f"{origin}: [{name}] is not an installed backend.{advice}")
 
     def stray_variables(self, plugins: Collection[str]) -> dict[str, Setting]:
         """The variables that are neither a key nor an option of one of ``plugins``."""
@@ -208,7 +216,10 @@ def _owner(key: str, plugins: Collection[str]) -> str | None:
 
 def _files() -> Iterator[tuple[Path, Mapping[str, object]]]:
     """The config files, weakest first."""
-    here = Path.cwd()
+    try:
+        here = Path.cwd()
+    except FileNotFoundError:  # The working folder was deleted.
+        return
     folders = [here, *here.parents]
     for path in _existing(folders, "pyproject.toml"):
         # One that never mentions us need not even be valid.

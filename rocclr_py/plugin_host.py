@@ -9,14 +9,14 @@ from __future__ import annotations
 import functools
 import inspect
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import KeysView, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import attrs
 import pluggy
 
 from rocclr_py import config, core
-from rocclr_py.backend import INTERFACE_VERSION, Backend, BackendUnavailable, hooks
+from rocclr_py.backend import INTERFACE_VERSION, Backend, BackendUnavailable, Observer, hooks
 from rocclr_py.config import Config, Setting
 from rocclr_py.errors import ConfigError, HipError
 
@@ -120,7 +120,7 @@ class Choice:
         core.check_fork(self.backend)
         try:
             if not needs_gpu or self.backend.may_have_gpu():
-                backend = self.backend(self.options)  # type: ignore[call-arg]
+                backend = self.backend(self.options)
                 if not needs_gpu or any(device.is_gpu for device in backend.devices()):
                     return backend
                 backend.close()
@@ -130,6 +130,8 @@ class Choice:
             cause: Exception = error
         except ConfigError:
             raise
+        except HipError as error:
+            message, broken, cause = error.message, True, error
         except Exception as error:
             message, broken, cause = f"{type(error).__name__}: {error}", True, error
         raise BackendUnavailable(unavailable(self.name) + message, broken) from cause
@@ -185,10 +187,21 @@ def check(settings: Config) -> None:
     named = _by_name()
     settings.check_names(named)
     for name, plugin in named.items():
-        if settings.table(name, named) and plugin.loaded.backend:
-            choose(name, {}, settings)
-        elif (setting := settings.keys.get(name)) and plugin.loaded.backend:
-            raise ConfigError(f"{setting.origin}: '{name}' must be a table, written [{name}]")
+        if table := settings.table(name, named):
+            if plugin.loaded.backend:
+                choose(name, {}, settings)
+            elif plugin.loaded.observes:
+                raise ConfigError(
+                    f"{next(iter(table.values())).origin}: the {name} plugin has no options; "
+                    f"its one setting is {config.variable_name(name)}, or the key '{name}'"
+                )
+        if (setting := settings.setting(name)) and plugin.loaded.backend:
+            if plugin.loaded.observes:
+                continue
+            raise ConfigError(
+                f"{setting.origin}: a backend is chosen with backend = '{name}' or "
+                f"ROCCLR_BACKEND={name}, and its options must be a table, written [{name}]"
+            )
     # Other software uses the prefix too, so a variable is refused only if it is all but ours.
     for key, setting in settings.stray_variables(named).items():
         if key not in _AMD_BUILD_VARIABLES and (near := _near_variable(key)):
@@ -202,7 +215,7 @@ def _near_variable(key: str) -> str | None:
     for name, plugin in _by_name().items():
         if plugin.loaded.observes:
             known.append(name)
-        for option in attrs.fields_dict((plugin.loaded.backend or Backend).Options):
+        for option in _option_names(name):
             if key == option:
                 return f"{name}_{option}"
             known.append(f"{name}_{option}")
@@ -228,11 +241,11 @@ def open_backend(
     return choice, choice.open()
 
 
-def observers(settings: Config) -> list[Any]:
+def observers(settings: Config) -> list[Observer]:
     """Start each observer plugin whose name is a setting, as ``trace`` is in ``ROCCLR_TRACE``."""
     started = []
     for name, plugin in _by_name().items():
-        if value := settings.value(name):
+        if value := settings.switch(name):
             if plugin.loaded.hooks is None:
                 warnings.warn(
                     f"the {name} plugin cannot be used: {plugin.loaded.problem}",
@@ -250,11 +263,14 @@ def _open_best(arguments: Mapping[str, object], settings: Config) -> tuple[Choic
         for name, plugin in _by_name().items()
         if (kind := plugin.loaded.backend) and kind.auto_rank is not None
     )
+    # Arguments such as sanitize=True pass over the backends that lack them. If all lack one, the
+    # last backend's error names it.
+    keys = set(map(config.normalise, arguments))
+    fitting = [(rank, name) for rank, name in ranked if keys <= _option_names(name)]
     failure: HipError = BackendUnavailable("no backend works here; `rocclr info` says why")
-    for rank, name in ranked:
+    for rank, name in fitting or ranked[-1:]:
         needs_gpu = rank < LAST_RESORT_RANK
         try:
-            # Arguments such as sanitize=True pass over the backends that lack them.
             choice = choose(name, arguments, settings)
         except ConfigError as error:
             failure = error
@@ -270,6 +286,10 @@ def _open_best(arguments: Mapping[str, object], settings: Config) -> tuple[Choic
                     stacklevel=2,
                 )
     raise failure
+
+
+def _option_names(name: str) -> KeysView[str]:
+    return attrs.fields_dict((_by_name()[name].loaded.backend or Backend).Options).keys()
 
 
 def _by_name() -> dict[str, Plugin]:

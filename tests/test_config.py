@@ -61,6 +61,9 @@ def test_variables_as_people_type_them(monkeypatch):
         (b"warp_size = 32", "its own table"),
         (b"cpu = 2", "must be a table"),
         (b"[backend]\nname = 'cpu'", "[backend] is not an installed backend"),
+        (b"[tool.rocclr]\nbackend = 'cpu'", "leave that heading out"),
+        (b"[trace]\nfile = 'a.json'", "has no options"),
+        (b"backend = true", "must be text"),
         (b"[cpus]\ndevices = 2", "Did you mean 'cpu'?"),
         (b"[cpu]\nwarpsize = 32", "Did you mean 'warp_size'?"),
         (b"[rocm]\npth = 'x'", "Did you mean 'path'?"),
@@ -86,6 +89,8 @@ def test_a_bad_file_is_named_with_the_cause(folder, content, message):
     [
         ("ROCCLR_BAKEND", "ROCCLR_BACKEND"),
         ("ROCCLR_SANITIZE", "ROCCLR_CPU_SANITIZE"),
+        ("ROCCLR_CPU", "ROCCLR_BACKEND=cpu"),
+        ("ROCCLR_TRACE_FILE", "its one setting is ROCCLR_TRACE,"),
         ("ROCCLR_CUP_THREADS", "ROCCLR_CPU_THREADS"),
         ("ROCCLR_CPU_THREAD", "ROCCLR_CPU_THREAD: .*'threads'"),
     ],
@@ -99,6 +104,11 @@ def test_a_misspelt_variable_is_refused(monkeypatch, name, message):
 def test_a_misspelt_argument_is_refused_under_auto_too():
     with pytest.raises(rc.ConfigError, match="Did you mean 'warp_size'"):
         rc.Runtime(warpsize=32)
+
+
+def test_a_working_folder_that_was_deleted_holds_no_config(folder):
+    folder.rmdir()
+    assert rc.Runtime("cpu").options == {}
 
 
 def test_a_pyproject_about_other_things_is_passed_over(folder, monkeypatch):

@@ -109,3 +109,11 @@ def test_auto(add, source, backend, warning):
         # The argument passes over any real GPU of this machine.
         assert rc.Runtime(sanitize=False).backend == backend
     assert [warning in str(each.message) for each in caught] == [True] * bool(warning)
+
+
+def test_auto_reports_the_backend_that_has_the_option_it_was_given(add):
+    options = "    @attrs.frozen\n    class Options(CpuBackend.Options):\n        card: int = 0\n"
+    source = plugin(rank=1, start="raise BackendUnavailable('no such card')")
+    add(source.replace("    def __init__", options + "    def __init__"))
+    with pytest.raises(rc.BackendUnavailable, match="no such card"):
+        rc.Runtime(card=3)

@@ -12,8 +12,6 @@ import attrs
 
 from rocclr_py.backend import Activity, Observer, hookimpl
 
-_OFF = ("0", "false", "no", "off")
-
 
 @attrs.define
 class _Times:
@@ -81,5 +79,5 @@ class _Profiler(Observer):
 
 
 @hookimpl
-def rocclr_observer(setting: str) -> Observer | None:
-    return None if setting.lower() in _OFF else _Profiler()
+def rocclr_observer(setting: str) -> Observer:
+    return _Profiler()

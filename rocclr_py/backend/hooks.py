@@ -20,6 +20,6 @@ def rocclr_observer(setting: str) -> Observer | None:
     """Return an observer for a new runtime, or None to stay out.
 
     Called only if a setting has the plugin's name: ``ROCCLR_TRACE=file`` gives ``file`` to the
-    plugin ``trace``.
+    plugin ``trace``. A setting of ``0``, ``false``, ``no`` or ``off`` counts as none.
     """
     raise NotImplementedError

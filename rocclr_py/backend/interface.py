@@ -256,6 +256,9 @@ class Backend(abc.ABC):
     class Options:
         """The backend's config keys: fields of type bool, int or str, each with a default."""
 
+    def __init__(self, options: Options) -> None:  # noqa: B027
+        """Open the driver."""
+
     @classmethod
     def may_have_gpu(cls) -> bool:
         """A quick probe that opens no driver. ``auto`` passes over a backend that says False."""

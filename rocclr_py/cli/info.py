@@ -58,7 +58,7 @@ def _gather() -> Record:
         "clang": settings.value("clang") or "the ziglang wheel's",
     }
     observers = [plugin for plugin in plugin_host.plugins() if plugin.loaded.observes]
-    general |= {plugin.name: settings.value(plugin.name) or "off" for plugin in observers}
+    general |= {plugin.name: settings.switch(plugin.name) or "off" for plugin in observers}
     return {
         "version": __version__,
         "interface_version": INTERFACE_VERSION,

@@ -62,3 +62,16 @@ def test_a_file_that_cannot_be_written_is_named(folder, monkeypatch):
     monkeypatch.setenv("ROCCLR_TRACE", str(folder))
     with pytest.raises(rc.ConfigError, match="cannot write the trace"):
         rc.Runtime("cpu")
+
+
+@pytest.mark.parametrize("value", ["false", "0", "'Off'"])
+def test_a_trace_that_is_switched_off_writes_no_file(folder, value):
+    (folder / "rocclr.toml").write_text(f"trace = {value}")
+    rc.Runtime("cpu").close()
+    assert [path.name for path in folder.iterdir()] == ["rocclr.toml"]
+
+
+def test_a_trace_that_is_merely_switched_on_asks_for_a_file(folder, monkeypatch):
+    monkeypatch.setenv("ROCCLR_TRACE", "1")
+    with pytest.raises(rc.ConfigError, match="file's name"):
+        rc.Runtime("cpu")
