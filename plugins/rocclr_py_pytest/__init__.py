@@ -85,6 +85,16 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
         metafunc.parametrize(_FIXTURE, setups, indirect=True, ids=[each.label for each in setups])
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item: pytest.Item) -> None:
+    """Give the fixture to tests that collection could not: unittest's, or a marked parameter."""
+    if not isinstance(item, pytest.Function) or _FIXTURE in item.fixturenames:
+        return
+    if any(mark.name in _MARKS for mark in item.iter_markers()):
+        # A function's parameters share the old list.
+        item.fixturenames = [*item.fixturenames, _FIXTURE]
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_call(item: pytest.Item) -> Generator[None, object, object]:
     result = yield

@@ -8,11 +8,14 @@ from collections.abc import Iterator, Sequence
 import pytest
 
 from rocclr_py.core import capture, last_error
+from rocclr_py.core.marker import poll
 from rocclr_py.errors import HipError, KernelFault
 from rocclr_py.runtime import Runtime
 from rocclr_py_pytest.setups import Setup
 
 _GLOBAL_CAPTURE = 0
+#: How long the work of a test that failed may run on.
+_PATIENCE_SECONDS = 1.0
 
 
 class Pool:
@@ -48,7 +51,7 @@ class Pool:
             with runtime:
                 yield runtime
         finally:
-            if not fresh and _tidy(runtime):
+            if _finishes(runtime) and not fresh and _tidy(runtime):
                 self._idle[key] = runtime
             else:
                 runtime.close()
@@ -76,6 +79,16 @@ def raise_unseen_faults(runtime: Runtime) -> None:
             except KernelFault:
                 continue  # The test has met this one already, and still passed.
             device.synchronize()
+
+
+def _finishes(runtime: Runtime) -> bool:
+    """Say whether the work ends by itself. A test that timed out may leave some that never does."""
+    markers = [] if runtime.closed else runtime._core.mark_busy_queues()
+    if poll(lambda: all(each.peek() for each in markers), _PATIENCE_SECONDS):
+        return True
+    for device in runtime._core.devices:
+        device.abort()
+    return False
 
 
 def _tidy(runtime: Runtime) -> bool:

@@ -52,6 +52,7 @@ def run_pytest(folder, tests, *arguments, **environment):
         env=os.environ | environment,
         capture_output=True,
         text=True,
+        timeout=240,
     )
     return result.returncode, result.stdout + result.stderr
 
@@ -66,6 +67,42 @@ def test_each_test_runs_on_each_setup_from_a_clean_state(folder, xdist):
         "test_unseen_fault[cpu-warp64]",
     ]
     assert "unsupported: sanitizer" in output
+
+
+def test_marks_work_wherever_pytest_allows_them(folder):
+    tests = """
+import pytest, unittest
+needs = pytest.mark.rocclr_needs("sanitizer")
+
+@pytest.mark.parametrize("plain", [pytest.param(False, marks=needs), True])
+def test_parameter(plain, request): assert plain and "rocclr_runtime" not in request.fixturenames
+
+class Old(unittest.TestCase):
+    @needs
+    def test_method(self): assert False
+
+class TestNew:
+    @staticmethod
+    @needs
+    def test_static(): assert False
+"""
+    _, output = run_pytest(folder, tests, "--rocclr-backend", "cpu")
+    assert "1 passed, 3 skipped" in output, output
+
+
+def test_a_failed_test_that_leaves_an_endless_kernel_does_not_hang_the_run(folder):
+    tests = """
+import rocclr_py as rc
+
+def test_gives_up(rocclr_runtime):
+    spin = rc.Program("__global__ void k(volatile int* go) { while (!*go); }").kernel("k")
+    spin[1, 1](rc.zeros(1, "i4"))
+    assert False
+
+def test_next(rocclr_runtime): assert rc.full(1, 5).numpy() == 5
+"""
+    _, output = run_pytest(folder, tests, "--rocclr-backend", "cpu")
+    assert "1 failed, 1 passed in" in output, output
 
 
 def test_the_sanitizer_flag_gives_the_capability(folder):
