@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import itertools
+import math
+import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -81,7 +84,7 @@ def command(
     path, options = _split(words)
     if output and Path(output).resolve() == path.resolve():
         raise click.UsageError("the output would overwrite the source")
-    with rc.Runtime(backend, **({"warp_size": warp_size} if warp_size else {})):
+    with rc.Runtime(backend, **({} if warp_size is None else {"warp_size": warp_size})):
         program = rc.Program.from_file(path, options, names)
         if program.log:
             click.echo(program.log.rstrip(), err=True)
@@ -94,11 +97,21 @@ def command(
 
 
 def _split(words: list[str]) -> tuple[Path, list[str]]:
-    takes_value = ("-D", "-U", "-I", "-include", "-isystem", "-x")
-    for place, word in enumerate(words):
-        if not word.startswith("-") and (not place or words[place - 1] not in takes_value):
-            return Path(word), [*words[:place], *words[place + 1 :]]
-    raise click.UsageError("name the file to compile")
+    """Tell the source from the options' values, of which only an included header is a file."""
+    places = [
+        place
+        for place, (before, word) in enumerate(itertools.pairwise(["", *words]))
+        if not word.startswith("-") and before not in ("-include", "--include", "--pre-include")
+    ]
+    if not places:
+        raise click.UsageError("name the file to compile")
+    files = [place for place in places if os.path.isfile(words[place])]
+    if len(files) > 1:
+        raise click.UsageError("compile one file at a time")
+    if not files and len(places) > 1:
+        raise click.UsageError(f"no file is named {' or '.join(words[place] for place in places)}")
+    (place,) = files or places
+    return Path(words[place]), [*words[:place], *words[place + 1 :]]
 
 
 def _list(program: Program, blocks: list[Dim3]) -> None:
@@ -110,8 +123,12 @@ def _list(program: Program, blocks: list[Dim3]) -> None:
 
     def build() -> Iterator[tuple[int, int]]:
         for count, (symbol, block) in enumerate(builds, 1):
-            path = program.kernel(symbol).path(block)
-            notes[symbol].append(f"block {'x'.join(map(str, block))}: {path.name} ({path.reason})")
+            if math.prod(block) > code.kernels[symbol].max_threads_per_block:
+                note = "too many threads"
+            else:
+                path = program.kernel(symbol).path(block)
+                note = f"{path.name} ({path.reason})"
+            notes[symbol].append(f"block {'x'.join(map(str, block))}: {note}")
             yield count, len(builds)
 
     text.show_progress("Building", build())

@@ -65,37 +65,40 @@ def command(
             runs += [Results.from_json(run) for run in json.loads(Path(path).read_bytes())]
         except (KeyError, TypeError, ValueError):
             raise click.ClickException(f"{path} is not a file that --save wrote") from None
-    runs += [_run(backend, jobs, timeout, pytest_arguments) for backend in backends]
-    if not runs:
-        runs.append(_run(None, jobs, timeout, pytest_arguments))
-    if save:
-        Path(save).write_text(json.dumps([run.to_json() for run in runs], indent=1) + "\n")
+    # A missing backend is one message before any run, rather than one for each test.
+    fresh = [_describe(backend) for backend in backends] if backends or runs else [_describe(None)]
+    for results in fresh:
+        _run(results, jobs, timeout, pytest_arguments)
+    runs += fresh
     click.echo(feature_table(runs) if markdown else "\n\n".join(map(_summary, runs)))
+    if save:
+        Path(save).parent.mkdir(parents=True, exist_ok=True)
+        Path(save).write_text(json.dumps([run.to_json() for run in runs], indent=1) + "\n")
     if not all(run.succeeded for run in runs):
         sys.exit(1)
 
 
-def _run(backend: str | None, jobs: int | None, timeout: float, arguments: list[str]) -> Results:
+def _describe(backend: str | None) -> Results:
     import rocclr_py as rc
-    from rocclr_py.testing import runner
     from rocclr_py.testing.results import Results
 
+    with contextlib.closing(rc.Runtime(backend)) as runtime, runtime:
+        device = rc.device()
+        return Results(runtime.backend, device.name, sorted(device.capabilities))
+
+
+def _run(results: Results, jobs: int | None, timeout: float, arguments: list[str]) -> None:
     if importlib.util.find_spec("pytest") is None:
         raise click.ClickException(
             "the suite needs pytest: install rocclr-py with its `conformance` extra"
         )
+    from rocclr_py.testing import runner
+
     if jobs is None and importlib.util.find_spec("xdist"):
         jobs = min(len(os.sched_getaffinity(0)), 8)
     if jobs and jobs > 1:
         arguments = [f"--numprocesses={jobs}", "--dist=loadfile", *arguments]
-
-    # A missing backend is one message here, rather than one for each test.
-    with contextlib.closing(rc.Runtime(backend)) as runtime, runtime:
-        device = rc.device()
-        results = Results(runtime.backend, device.name, sorted(device.capabilities))
-
     text.show_progress(f"Testing {results.backend}", runner.run(results, arguments, timeout))
-    return results
 
 
 def _summary(results: Results) -> str:

@@ -57,6 +57,7 @@ def test_compile_lists_signatures_and_writes_a_code_object(folder):
     common += ["--backend", "CPU", "--block", "1"]
     listing = rocclr(*common, "-o", "k.co").stdout
     assert "k<int>(int* out)" in listing and "block 1x1x1: " in listing
+    assert "block 64x64x1: too many threads" in rocclr(*common, "--block", "64x64").stdout
     assert "#define THREADS 1" in rocclr(*common, "--show", "c").stdout
     assert "global " in rocclr(*common, "--show", "OpenCL").stdout
     assert "amdgpu_kernel" in rocclr(*common, "--show", "ir").stdout
@@ -72,6 +73,10 @@ def test_compile_reports_errors_without_a_traceback(folder):
         (["k.hip", "-o", "k.co"], "k.hip:2:"),
         (["missing.hip"], "missing.hip"),
         (["k.hip", "-o", "k.hip"], "overwrite"),
+        (["--offload-arch", "gfx942", "k.hip"], "k.hip:2:"),
+        (["-D", "N", "missing.hip"], "missing.hip"),
+        (["k.hip", "./k.hip"], "one file"),
+        (["k.hip", "--backend", "cpu", "--warp-size", "0"], "warp_size"),
     ]:
         result = rocclr("compile", *arguments)
         assert result.exit_code and message in result.stderr
@@ -138,17 +143,24 @@ def test_conformance_judges_a_new_backend(folder, install, old, new, status, mes
     assert old in source and "example" not in source.lower()
     site = install(module, entry, source.replace(old, new))
 
-    arguments = ["--backend", "MY-demo", "--jobs", "1", "--save", "results.json"]
+    arguments = ["--backend", "MY-demo", "--jobs", "1", "--save", "new/results.json"]
     result = in_a_process(
         "conformance", *arguments, "-k", "python and test_arrays", PYTHONPATH=str(site)
     )
     assert result.returncode == status and message in result.stdout, result.stdout + result.stderr
-    table = rocclr("conformance", "--load", "results.json", "--markdown")
+    table = rocclr("conformance", "--load", "new/results.json", "--markdown")
     assert table.exit_code == status
     assert "| python/arrays | " in table.stdout and "| `ipc` | no |" in table.stdout
     assert ("failed" in table.stdout) == bool(status)
 
 
-def test_conformance_fails_on_a_missing_backend():
-    result = rocclr("conformance", "--backend", "nothing")
+def test_conformance_fails_on_a_missing_backend_before_it_tests_another():
+    result = rocclr("conformance", "--backend", "cpu", "--backend", "nothing", "-k", "upload")
     assert result.exit_code == 1 and "no backend named 'nothing'" in result.stderr
+    assert "Testing" not in result.stderr
+
+
+def test_conformance_without_pytest_says_what_to_install(folder):
+    (folder / "sitecustomize.py").write_text("import sys; sys.modules['pytest'] = None")
+    result = in_a_process("conformance", "--backend", "cpu", PYTHONPATH=str(folder))
+    assert "`conformance` extra" in result.stderr and "Traceback" not in result.stderr
