@@ -98,7 +98,7 @@ class Describer:
         is_uninitialised = kind == lib.RC_FOUND_UNINITIALISED
         if is_conflict:
             headline, details = self._conflict(finding)
-        elif kind in (lib.RC_FOUND_BARRIERS, lib.RC_FOUND_INACTIVE_LANE, lib.RC_FOUND_EARLY_EXIT):
+        elif kind >= lib.RC_FOUND_BARRIERS:
             headline, details = self._meeting(finding)
         else:
             headline = self._bad_access(finding)
@@ -163,6 +163,9 @@ class Describer:
         if finding.kind == self._lib.RC_FOUND_BARRIERS:
             details = [self._act("barrier of", each) for each in (actor, other)]
             return "divergent barriers: threads of a block wait at different barriers", details
+        if finding.kind == self._lib.RC_FOUND_GRID_SYNC:
+            headline = "a block exits before a grid sync that others wait at, which hangs a GPU"
+            return headline, [self._act("reached by", actor)]
         if finding.kind == self._lib.RC_FOUND_EARLY_EXIT:
             headline = (
                 "some threads exit before a barrier that others wait at, which is not portable"

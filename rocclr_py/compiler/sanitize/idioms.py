@@ -3,26 +3,29 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Mapping
 
+from rocclr_py.compiler.emit.scalar import crosses_blocks
 from rocclr_py.compiler.portable.form import (
+    BLOCK_SYNC_POINTS,
     PURE,
     SYNC_POINTS,
     Block,
     Value,
 )
 from rocclr_py.compiler.sanitize.flow import Flow
-from rocclr_py.compiler.sanitize.pointers import ACCESSES
+from rocclr_py.compiler.sanitize.pointers import ACCESSES, Origins
 from rocclr_py.compiler.sanitize.sites import Flag
 
-_PRECHECKED = ("cas", "min", "max", "umin", "umax", "fmin", "fmax")
-#: How far around one of its pieces a moved value is looked at.
+#: The updates that do no harm if they are repeated, so that a stale read may guard them.
+_PRECHECKED = ("cas", "xchg", "and", "or", "min", "max", "umin", "umax", "fmin", "fmax")
+#: How far around one of its pieces a moved value is looked at. It is RC_LONG_MOVE.
 _REACH = 255
 _DEEPEST_COMPARISON = 12
 
 
 class Idioms:
-    def __init__(self, flows: Iterable[Flow]) -> None:
+    def __init__(self, functions: Mapping[Flow, Origins]) -> None:
         #: The fences that the user wrote and that release earlier accesses.
         self.fences: set[Value] = set()
         #: For a piece of a moved value, the value's bytes before and after it.
@@ -30,23 +33,33 @@ class Idioms:
         self._polls: set[Value] = set()
         self._bit_field_updates: set[Value] = set()
         self._first_guesses: set[Value] = set()
-        for flow in flows:
+        polled: set[str] = set()
+        for flow, origins in functions.items():
             for block in flow.blocks:
                 self.fences.update(_releasing_fences(block))
                 self.moved.update(_moved_pieces(block, flow.users))
             self._bit_field_updates.update(_bit_field_updates(flow))
-            self._polls.update(_polls(flow))
+            for poll in _polls(flow):
+                self._polls.add(poll)
+                polled.add(origins[poll.args[0]].op)
             self._first_guesses.update(_first_guesses(flow))
+        # Without a fence or a poll, volatile only keeps a warp in step. Those that serve a flag in
+        # global memory say nothing of shared memory.
+        self._has_flags = bool(self.fences or self._polls)
+        self._has_shared_flags = not (
+            polled <= {"argument", "global"}
+            and all(crosses_blocks(each.attr) for each in self.fences)
+        )
 
-    def flags(self, value: Value) -> Flag:
+    def flags(self, value: Value, origin: Value) -> Flag:
         access = value.attr
         flags = Flag(0) if value.op == "store" or value in self._bit_field_updates else Flag.READS
         if value.op != "load" and not _changes_nothing(value):
             flags |= Flag.WRITES
         if not access.is_plain or value in self._first_guesses:
             flags |= Flag.SPECIAL
-            # Without a fence or a poll, volatile only keeps a warp in step.
-            if not access.volatile or access.ordering or self.fences or self._polls:
+            has_flags = self._has_shared_flags if origin.op == "shared" else self._has_flags
+            if not access.volatile or access.ordering or has_flags:
                 flags |= Flag.SIGNALS
         if access.ordering and access.scope not in ("agent", "system"):
             flags |= Flag.BLOCK_SCOPE
@@ -103,9 +116,10 @@ def _moved_pieces(
 def _passes_on(user: Value, value: Value, users: dict[Value, list[Value]]) -> bool:
     if user.op == "store":
         return user.args[0] is not value
-    if user.op in ("zext", "trunc", "bitcast"):
+    if user.op in ("zext", "bitcast") or (user.op == "lshr" and user.args[1].is_literal):
         return all(_passes_on(each, user, users) for each in users[user])
-    return user.op == "phi"
+    # A small struct is passed in whole words, from which its members are cut.
+    return user.op in ("phi", "trunc")
 
 
 def _bit_field_updates(flow: Flow) -> Iterator[Value]:
@@ -150,10 +164,12 @@ def _polls(flow: Flow) -> Iterator[Value]:
 
 
 def _first_guesses(flow: Flow) -> Iterator[Value]:
-    """Plain reads whose value a later compare-and-swap, minimum or maximum checks again."""
+    """Plain reads whose value an atomic update checks again, before the next barrier."""
     later: list[Value] = []
     for value in reversed(flow.values):
-        if value.op in ("cas", "atomic") and (value.attr.operation or value.op) in _PRECHECKED:
+        if value.op in BLOCK_SYNC_POINTS:
+            later.clear()
+        elif value.op in ("cas", "atomic") and (value.attr.operation or value.op) in _PRECHECKED:
             later.append(value.args[0])
         elif value.op == "load" and any(_is_same(value.args[0], each) for each in later):
             yield value

@@ -34,28 +34,33 @@ _RELEASING = ("release", "acq_rel", "seq_cst")
 def instrument(kernel: Kernel) -> Sites:
     """Change a kernel in place, and return what its numbers stand for."""
     flows = [Flow(function) for function in (kernel.function, *kernel.callees)]
-    sites, idioms, end = Sites(), Idioms(flows), 0
+    origins = {flow: Origins(flow) for flow in flows}
+    sites, idioms, end = Sites(), Idioms(origins), 0
     for variable in sorted(kernel.shared, key=lambda each: each.is_dynamic):
         sites.number(variable)
         variable.offset = round_up(end + _SHARED_GAP, max(_SHARED_GAP, variable.align))
         if not variable.is_dynamic:
             end = variable.offset + variable.size
     for flow in flows:
-        _Pass(flow, flow is not flows[0], sites, idioms).run()
+        _Pass(flow, origins[flow], flow is not flows[0], sites, idioms).run()
     return sites
 
 
 class _Pass:
-    def __init__(self, flow: Flow, is_recursive: bool, sites: Sites, idioms: Idioms) -> None:
+    def __init__(
+        self, flow: Flow, origins: Origins, is_recursive: bool, sites: Sites, idioms: Idioms
+    ) -> None:
         self._flow = flow
         self._is_recursive = is_recursive
         self._sites = sites
         self._idioms = idioms
-        self._origins = Origins(flow)
+        self._origins = origins
         self._escaping = self._origins.escaping_locals()
         self._marks = Marks(flow, self._origins, sites)
         #: Each local's variable as it was declared, before it got its gap.
         self._declared: dict[Value, Variable] = {}
+        #: For each piece of a larger value that is moved, whether it was uninitialised.
+        self._was_unset: dict[Value, Value] = {}
 
     def run(self) -> None:
         blocks, rank = self._flow.blocks, self._flow.rank
@@ -107,7 +112,7 @@ class _Pass:
 
     def _access(self, build: Builder, value: Value) -> None:
         access, origin = value.attr, self._origins[value.args[0]]
-        flags = self._idioms.flags(value)
+        flags = self._idioms.flags(value, origin)
         # A warp makes a volatile store at one moment. The checker must see that, so the pass adds
         # the two points itself, and hides the store from the later pass that would.
         in_step = (
@@ -145,6 +150,10 @@ class _Pass:
         )
         value.args[0] = check(build, "access", value.args[0], origin, stored, site, result=Type.PTR)
         build.block.body.append(value)
+        if before or after:
+            self._was_unset[value] = check(build, "was_unset", result=Type.I32)
+        elif value.op == "store" and data in self._was_unset:
+            check(build, "keep_unset", self._was_unset[data], value.args[0], data.type.size)
         if in_step:
             self._sync(build, Value("join", Type.VOID, location=value.location))
 

@@ -212,3 +212,11 @@ KERNEL(shared_memory_of_the_last_block) {
         s = 1;
     o[blockIdx.x] = s; // here
 }
+
+// <<<1, 1>>> uninitialised; shared variable 'copy'
+KERNEL(uninitialised_member_of_a_copy) {
+    __shared__ int2 copy;
+    ((int2 *)u)->x = 1;
+    copy = *(int2 *)u;
+    o[0] = copy.y + 1; // here
+}

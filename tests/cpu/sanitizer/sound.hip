@@ -210,3 +210,84 @@ KERNEL(pointers_that_wander) {
     }
     from_one[t + 1] = count;
 }
+
+__device__ unsigned retired;
+// <<<4, 8>>> 4
+KERNEL(last_block_resets_the_counter) {
+    __shared__ bool is_last;
+    if (t == 0) {
+        u[blockIdx.x] = 1;
+        __threadfence();
+        is_last = atomicInc(&retired, gridDim.x) == gridDim.x - 1;
+    }
+    __syncthreads();
+    if (is_last && t == 5) {
+        o[0] = u[0] + u[1] + u[2] + u[3];
+        retired = 0;
+    }
+}
+
+// <<<8, 64>>> 512
+KERNEL(look_back_by_a_whole_warp) {
+    const unsigned long long partial = 1ull << 32, inclusive = 2ull << 32;
+    volatile unsigned long long *status = (unsigned long long *)(o + 2);
+    __shared__ int tile;
+    if (t == 0) {
+        tile = atomicAdd(o + 1, 1);
+        status[tile] = partial | 64;
+    }
+    __syncthreads();
+    unsigned long long word;
+    do {
+        word = t < tile ? status[tile - 1 - t] : inclusive;
+    } while (__any(word == 0));
+    int sum = t < __ffsll(__ballot(word >= inclusive)) ? (int)word : 0;
+    for (int d = 32; d; d /= 2)
+        sum += __shfl_xor(sum, d);
+    if (t == 0)
+        status[tile] = inclusive | (sum + 64);
+    if (t == 0 && tile == 7)
+        o[0] = sum + 64;
+}
+
+// <<<1, 8>>> 15
+KERNEL(tree_built_from_its_leaves) {
+    u[8 + t] = 1;
+    for (int node = (8 + t) / 2; node; node /= 2) {
+        __threadfence();
+        if (atomicAdd(o + node, 1) == 0)
+            return;
+        u[node] = u[2 * node] + u[2 * node + 1] + 1;
+    }
+    o[0] = u[1];
+}
+
+// <<<2, 32>>> 2
+KERNEL(test_before_claiming) {
+    if (!(o[1] & 4) && !(atomicOr(o + 1, 4) & 4))
+        atomicAdd(o, 1);
+    if (o[2] == 0 && atomicExch(o + 2, 1) == 0)
+        atomicAdd(o, 1);
+}
+
+struct Small {
+    int number;
+    char first, second;
+};
+__device__ int total(Small small) { return small.number + small.first + small.second; }
+// <<<1, 1>>> 6
+KERNEL(padded_struct_as_an_argument) {
+    Small *small = (Small *)u;
+    small->number = 1, small->first = 2, small->second = 3;
+    o[0] = total(*small);
+}
+
+// <<<1, 1>>> 3
+KERNEL(copy_of_a_long_and_nearly_empty_struct) {
+    __shared__ struct {
+        int count, items[200];
+    } list, copy;
+    list.count = 1, list.items[0] = 2;
+    copy = list;
+    o[0] = copy.count + copy.items[0];
+}

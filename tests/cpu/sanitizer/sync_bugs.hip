@@ -1,4 +1,6 @@
 // Launched and marked as memory_bugs.hip says. A warp has 64 lanes.
+#include <hip/hip_cooperative_groups.h>
+
 #define KERNEL(name) extern "C" __global__ void name(int *o, int *u)
 #define t ((int)threadIdx.x)
 
@@ -225,4 +227,57 @@ KERNEL(maximum_over_a_partial_warp) {
     if (other > v)
         v = other;
     o[t] = v; // here
+}
+
+// <<<1, 64>>> data race
+KERNEL(missing_barrier_with_data_that_are_all_ones) {
+    __shared__ int tile[64];
+    for (int round = 0; round < 2; round++) {
+        tile[t] = 1; // here
+        __syncthreads();
+        o[t] += tile[63 - t]; // here
+    }
+}
+
+// <<<1, 128>>> data race
+KERNEL(volatile_across_warps_before_a_fence) {
+    __shared__ volatile int s[128];
+    s[t] = t; // here
+    if (t < 64)
+        o[t] = s[t + 64]; // here
+    __threadfence();
+}
+
+// <<<1, 64>>> data race
+KERNEL(maximum_read_before_it_is_complete) {
+    atomicMax(o, t); // here
+    u[t] = o[0];     // here
+    __syncthreads();
+    atomicMax(o, t + 100);
+}
+
+// <<<4, 1>>> data race between blocks
+KERNEL(counter_reset_by_a_block_that_is_not_the_last) {
+    __threadfence();
+    if (atomicAdd(o, 1) == 2) // here
+        o[0] = 0;             // here
+}
+
+// <<<4, 16>>> data race between blocks
+KERNEL(ticket_taken_without_a_barrier) {
+    __shared__ bool is_last;
+    u[blockIdx.x * 16 + t] = 1; // here
+    __threadfence();
+    if (t == 0)
+        is_last = atomicAdd(o + 1, 1) == 3;
+    __syncthreads();
+    if (is_last)
+        atomicAdd(o, u[t]); // here
+}
+
+// <<<3, 8>>> a block exits before a grid sync
+KERNEL(grid_sync_after_a_bounds_check) {
+    if (blockIdx.x * 8 + t >= 16)
+        return;
+    cooperative_groups::this_grid().sync(); // here
 }

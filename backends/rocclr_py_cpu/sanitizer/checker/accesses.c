@@ -113,19 +113,47 @@ static COLD char *reject(struct block *block, const struct access *access, uint3
     return memset(block->nowhere, 0, sizeof block->nowhere);
 }
 
-static COLD void report_uninitialised(const struct access *access, const struct shadow *shadow,
-                                      uint64_t offset, struct rc_site site) {
-    if (site.flags & RC_ONLY_MOVED) {
-        /* An exchange need not care what it replaces. */
-        if (site.flags & RC_WRITES)
-            return;
-        uint64_t before = access->address - access->object->start;
-        uint64_t end = offset + smaller(site.size + site.after, access->object->size - before);
-        for (uint64_t at = offset - smaller(site.before, before); at < end; at++)
-            if (is_initialised(shadow, at))
-                return;
+/* Whether an access is to a piece of a moved value, of which some byte is initialised. */
+static bool moves_something(const struct access *access, const struct shadow *shadow,
+                            uint64_t offset, struct rc_site site) {
+    if (site.before == RC_LONG_MOVE && access->address == access->block->end_of_last_move)
+        return true;
+    uint64_t before = access->address - access->object->start;
+    uint64_t end = offset + smaller(site.size + site.after, access->object->size - before);
+    for (uint64_t at = offset - smaller(site.before, before); at < end; at++)
+        if (is_initialised(shadow, at))
+            return true;
+    return false;
+}
+
+static COLD void read_uninitialised(const struct access *access, const struct shadow *shadow,
+                                    uint64_t offset, struct rc_site site, bool wholly) {
+    /* An exchange need not care what it replaces. */
+    if (site.flags & RC_ONLY_MOVED && site.flags & RC_WRITES)
+        return;
+    if (site.flags & RC_ONLY_MOVED && moves_something(access, shadow, offset, site)) {
+        access->block->checked.read_unset = wholly;
+        access->block->end_of_last_move = access->address + access->size;
+    } else {
+        report_access(RC_FOUND_UNINITIALISED, access, 0);
     }
-    report_access(RC_FOUND_UNINITIALISED, access, 0);
+}
+
+/* Takes back the initialisation of bytes to which an unset member has just been copied. */
+static void unset(struct rc_context *context, rc_u32 thread, char *pointer, rc_u32 size) {
+    struct block *block = (struct block *)context;
+    struct rc_object found;
+    uint64_t address = (uint64_t)pointer;
+    struct allocation *allocation = find_object(block, thread, address, address, &found);
+    if ((!allocation && found.kind != RC_OBJECT_SHARED) || !contains(&found, address, size))
+        return;
+    struct shadow *shadow = allocation ? &allocation->shadow : &block->shared_shadow;
+    uint64_t offset = address - (allocation ? found.start : (uint64_t)block->shared);
+    for (uint64_t at = offset; at < offset + size; at++) {
+        struct detail *detail = shadow->pages[at / PAGE_BYTES].detail;
+        if (detail)
+            detail->initialised[at % PAGE_BYTES / 8] &= ~(1u << at % 8);
+    }
 }
 
 /* Checks bytes that lie within one aligned group of eight. */
@@ -140,7 +168,7 @@ HOT void check_piece(const struct access *access, struct shadow *shadow, uint64_
     if (LIKELY((*bits & wanted) == wanted))
         return;
     if (access->flags & RC_READS)
-        report_uninitialised(COPY_OF(access), shadow, offset, site);
+        read_uninitialised(COPY_OF(access), shadow, offset, site, !(*bits & wanted));
     if (access->flags & RC_WRITES)
         *bits |= wanted;
 }
@@ -152,6 +180,7 @@ static COLD void check_each_byte(const struct access *access, struct shadow *sha
     byte.size = site.size = 1;
     for (uint32_t index = 0; index < access->size; index++, byte.address++, byte.value >>= 8)
         check_piece(&byte, shadow, offset + index, 1, site);
+    access->block->checked.read_unset = false; /* it would speak for one byte alone */
 }
 
 static void note_poll(struct block *block, uint32_t thread, const char *address, uint32_t size) {

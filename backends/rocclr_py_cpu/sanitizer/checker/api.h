@@ -86,7 +86,9 @@ enum rc_finding_kind {
     RC_FOUND_UNINITIALISED,
     RC_FOUND_RACE,
     RC_FOUND_HAZARD,
+    /* The rest concern threads, not memory. */
     RC_FOUND_BARRIERS,
+    RC_FOUND_GRID_SYNC,
     RC_FOUND_INACTIVE_LANE,
     RC_FOUND_EARLY_EXIT /* only a warning */
 };

@@ -105,6 +105,7 @@ struct block {
     uint64_t held_since;
 
     uint64_t index, start_time, grid_syncs;
+    uint64_t end_of_last_move; /* where the last uninitialised piece that was accepted ends */
     uint32_t threads, log_warp_size, futile_polls;
     bool has_fenced, has_skipped, barriers_differ;
     struct group_state whole, warps[MOST_THREADS / 32];

@@ -70,6 +70,9 @@ static void checked_sync_grid(struct rc_context *context) {
     if (++block->grid_syncs > operation->grid_syncs) {
         operation->grid_syncs = block->grid_syncs;
         operation->grid_sync_time = ++block->checker->time;
+        /* This block is the first to go on, so one that has ended never came. */
+        if (operation->blocks_ended)
+            report_missed_grid_sync(block);
     }
 }
 
@@ -96,9 +99,18 @@ static struct block *take_block(struct rc_operation *operation, struct rc_contex
         return NULL;
     }
     block->shared_for = operation->summary.id;
-    block->checked = (struct rc_checked_context){
-        *context,      FUEL,       check_access, declare_local,  fence, arrive,
-        leave_barrier, leave_warp, use_marked,   enter_function, refuel};
+    block->checked = (struct rc_checked_context){.context = *context,
+                                                 .fuel = FUEL,
+                                                 .access = check_access,
+                                                 .unset = unset,
+                                                 .declare_local = declare_local,
+                                                 .fence = fence,
+                                                 .arrive = arrive,
+                                                 .leave_barrier = leave_barrier,
+                                                 .leave_warp = leave_warp,
+                                                 .use_marked = use_marked,
+                                                 .enter_function = enter_function,
+                                                 .refuel = refuel};
     block->checked.context.arguments = operation->arguments;
     block->checked.context.shared = block->shared;
     block->checked.context.sync_grid = context->sync_grid ? checked_sync_grid : NULL;

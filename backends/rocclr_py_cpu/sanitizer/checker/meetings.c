@@ -53,6 +53,14 @@ static void leave_barrier(struct rc_context *context, rc_u32 thread, rc_u32 site
     block->states[thread].waits_at = 0;
 }
 
+static COLD void report_missed_grid_sync(struct block *block) {
+    uint32_t thread = 0;
+    while (thread + 1 < block->threads && !block->states[thread].waits_at)
+        thread++;
+    uint32_t site = block->states[thread].waits_at;
+    report_threads(RC_FOUND_GRID_SYNC, block, thread, site, thread, site, 0);
+}
+
 static rc_u64 leave_warp(struct rc_context *context, rc_u32 thread, rc_u32 site) {
     struct block *block = (struct block *)context;
     struct group_state *warp = &block->warps[thread >> block->log_warp_size];

@@ -138,6 +138,9 @@ static bool is_ordered_by_flag(const struct access *access, struct record earlie
     uint32_t thread = access->record.thread;
     uint64_t acquired = larger(block->warps[thread >> block->log_warp_size].all_acquired,
                                larger(block->whole.all_acquired, block->states[thread].acquired));
+    /* Whoever has seen a flag may use it plainly, as the last block does to reset its counter. */
+    if (earlier.releases && !access->record.signals && acquired >= earlier.time)
+        return true;
     if (acquired <= earlier.time)
         return false;
     if (earlier.operation != access->record.operation)

@@ -14,14 +14,16 @@ static bool is_intended(const struct access *access, struct record earlier, bool
     return earlier.special && current.special && (earlier.signals || current.signals);
 }
 
-/* Many threads may store one value, as in `found = true`, and then read it. */
+/* Many threads may store one value at once, as in `found = true`, and then read it. A store that
+ * comes after the last one is no part of that, even if the data happen to be the same. */
 static bool repeats_last_store(const struct access *access, const struct detail *detail,
                                uint32_t cell, bool against_read) {
     if (!access->block || access->flags & RC_READS || !detail->planes[WRITE])
         return false;
     struct record last = detail->planes[WRITE][cell];
     return last.operation == access->record.operation && last.time >= access->oldest &&
-           (!against_read || last.site == access->record.site) &&
+           (!against_read ||
+            (last.site == access->record.site && !is_plainly_ordered(access, last))) &&
            !memcmp((const void *)access->address, &access->value, access->size);
 }
 

@@ -15,6 +15,9 @@ enum rc_access_flag {
     RC_ONLY_MOVED = 64,
 };
 
+/* `before` and `after`, in a copy that is a loop. */
+#define RC_LONG_MOVE 255
+
 /* What the compiler knows of an access, packed into one constant. */
 struct rc_site {
     rc_u64 index : 16;
@@ -33,11 +36,13 @@ struct rc_site {
 struct rc_checked_context {
     struct rc_context context;
     rc_u32 fuel;
+    rc_u32 read_unset; /* set when a piece of a moved value has no initialised byte */
 
     /* Returns where to make the access: elsewhere, if it is invalid. `origin` is the pointer from
      * which the address was computed, and `value` is what a store writes. */
     char *(*access)(struct rc_context *, rc_u32 thread, char *address, char *origin, rc_u64 value,
                     struct rc_site);
+    void (*unset)(struct rc_context *, rc_u32 thread, char *address, rc_u32 size);
     void (*declare_local)(struct rc_context *, rc_u32 thread, char *address, rc_u32 variable);
     void (*fence)(struct rc_context *, rc_u32 thread, rc_u32 reaches_device);
     /* Called before a thread waits at a barrier or warp operation, and when it goes on. */

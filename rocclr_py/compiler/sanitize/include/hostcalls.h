@@ -11,6 +11,17 @@ RC_HOSTCALL(ptr, access, ptr address, ptr origin, u64 value, u64 site) {
                               __builtin_bit_cast(struct rc_site, site));
 }
 
+RC_HOSTCALL(u32, was_unset) {
+    u32 was_unset = RC_CHECKER->read_unset;
+    RC_CHECKER->read_unset = 0;
+    return was_unset;
+}
+
+RC_HOSTCALL(void, keep_unset, u32 was_unset, ptr address, u32 size) {
+    if (was_unset)
+        RC_CHECKER->unset(context, thread, address, size);
+}
+
 RC_HOSTCALL(void, declare_local, ptr address, u32 variable) {
     RC_CHECKER->declare_local(context, thread, address, variable);
 }
