@@ -6,7 +6,6 @@ import heapq
 import itertools
 import os
 import threading
-import weakref
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -15,9 +14,8 @@ import attrs
 
 from rocclr_py.core import dot
 from rocclr_py.core.graph_exec import GraphExec
-from rocclr_py.core.graph_memory import Block, Claim, Release
+from rocclr_py.core.graph_memory_nodes import MemoryNodes
 from rocclr_py.core.graph_steps import Content, Step, prepare
-from rocclr_py.core.memory import Origin
 from rocclr_py.core.refusals import Code, check_flags, invalid
 from rocclr_py.core.specs import AllocSpec, ChildSpec, EmptySpec, FreeSpec, NodeType, Spec
 from rocclr_py.core.work import Operation
@@ -28,8 +26,6 @@ if TYPE_CHECKING:
     from rocclr_py.core.runtime import Runtime
 
 NESTING_LIMIT = 100
-#: How many ancestors an allocation node searches for a block that they freed.
-_REUSE_SEARCH = 256
 
 _NOTHING = Content(EmptySpec(), Operation(None))
 _ids = itertools.count(1)
@@ -129,10 +125,7 @@ class Graph:
         self._nodes: dict[Node, None] = {}
         #: For a clone, the copy of each original node, by the original's id.
         self._copies: dict[int, Node] = {}
-        self._has_memory_nodes = False
-        self._blocks: set[Block] = set()
-        self._shares_blocks = False
-        self._executable: weakref.ref[GraphExec] | None = None
+        self.memory_nodes = MemoryNodes(runtime, self._lock)
 
     def check(self, code: Code = Code.hipErrorInvalidValue) -> None:
         self.runtime.check()
@@ -163,11 +156,10 @@ class Graph:
             if self._embedded:
                 raise HipError(Code.hipErrorNotSupported, "a child graph cannot hold memory nodes")
             content = (
-                self._allocation(spec, dependencies)
+                self.memory_nodes.allocate(spec, ancestry(dependencies))
                 if isinstance(spec, AllocSpec)
-                else self._free(spec)
+                else self.memory_nodes.free(spec)
             )
-            self._has_memory_nodes = True
         else:
             content = self.validate(spec, keep, device)
         with self._lock:
@@ -189,53 +181,12 @@ class Graph:
             raise invalid("the graph is null, or belongs to another runtime")
         other.check()
 
-    def _allocation(self, spec: AllocSpec, dependencies: Sequence[Node]) -> Content:
-        if spec.size <= 0 or not 0 <= spec.device < len(self.runtime.devices):
-            raise invalid(f"cannot allocate {spec.size} bytes on device {spec.device}")
-        device = self.runtime.devices[spec.device]
-        block = self._freed_block(device, spec.size, dependencies)
-        block = block or device.graph_pool.new_block(spec.size)
-        self._blocks.add(block)
-        operation = Operation(Claim(block), (), (block.memory,))
-        return Content(attrs.evolve(spec, address=block.memory.address), operation)
-
-    def _freed_block(self, device: Device, size: int, after: Sequence[Node]) -> Block | None:
-        """A block that this graph allocates, and has freed again by then (GRAPH-9)."""
-        with self._lock:
-            for node in itertools.islice(ancestry(after), _REUSE_SEARCH):
-                command = node.content.operation.command
-                if not isinstance(command, Release):
-                    continue
-                block = command.block
-                if (
-                    block in self._blocks
-                    and block.freed_by is not None
-                    and block.freed_by() is command
-                    and (block.memory.device, block.memory.size) == (device, size)
-                    and block.memory.alive
-                ):
-                    block.freed_by = None
-                    self._shares_blocks = True
-                    return block
-        return None
-
-    def _free(self, spec: FreeSpec) -> Content:
-        memory = self.runtime.find(spec.address)
-        if memory is None or memory.origin is not Origin.GRAPH:
-            raise invalid(f"{spec.address:#x} did not come from an allocation node")
-        block = memory.device.graph_pool.block_at(spec.address)
-        if block.freed_by is not None and block.freed_by() is not None:
-            raise invalid(f"{spec.address:#x} already has a free node")
-        command = Release(block)
-        block.freed_by = weakref.ref(command)
-        return Content(spec, Operation(command, (), (memory,)))
-
     def remove(self, node: Node) -> None:
         with self._lock:
             self.check_nodes([node])
             if node.type in (NodeType.ALLOC, NodeType.FREE):
                 raise HipError(Code.hipErrorNotSupported, "a memory node cannot be destroyed")
-            self._check_order_may_weaken()
+            self.memory_nodes.check_order_may_weaken()
             for other in node.before:
                 del other.after[node]
             for other in node.after:
@@ -265,7 +216,7 @@ class Graph:
     def remove_edges(self, pairs: Sequence[tuple[Node, Node]]) -> None:
         with self._lock:
             self._check_edges(pairs, exist=True)
-            self._check_order_may_weaken()
+            self.memory_nodes.check_order_may_weaken()
             for first, second in pairs:
                 del first.after[second], second.before[first]
 
@@ -280,13 +231,6 @@ class Graph:
         if len({(first, second) for first, second in pairs}) != len(pairs):
             raise invalid("an edge is listed twice")
 
-    def _check_order_may_weaken(self) -> None:
-        if self._shares_blocks:
-            raise HipError(
-                Code.hipErrorNotSupported,
-                "allocation nodes of this graph share memory, which its edges make safe",
-            )
-
     # The whole
 
     def clone(self) -> Graph:
@@ -298,7 +242,7 @@ class Graph:
         copy._embedded = depth > 0
         with self._lock:
             self.check()
-            if self._has_memory_nodes:
+            if self.memory_nodes.exist:
                 raise HipError(
                     Code.hipErrorNotSupported,
                     "a graph with memory nodes cannot be cloned or embedded",
@@ -350,18 +294,6 @@ class Graph:
     def instantiate(self, flags: int = 0) -> GraphExec:
         return GraphExec(self, flags)
 
-    def lend_memory_to(self, executable: GraphExec) -> None:
-        """Only one executable at a time can use the addresses of allocation nodes (GRAPH-11)."""
-        if not self._has_memory_nodes:
-            return
-        with self._lock:
-            other = None if self._executable is None else self._executable()
-            if other is not None and other is not executable and other.alive:
-                raise HipError(
-                    Code.hipErrorNotSupported, "a graph with memory nodes has only one executable"
-                )
-            self._executable = weakref.ref(executable)
-
     def dot(self, flags: int = 0) -> str:
         with self._lock:
             return dot.render(self, flags)
@@ -387,7 +319,7 @@ class Graph:
             node.clear()
         self._nodes.clear()
         self._copies.clear()
-        self._blocks.clear()
+        self.memory_nodes.clear()
 
 
 def _link(first: Node, second: Node) -> None:

@@ -82,7 +82,7 @@ class GraphExec:
         self.alive = True
         self._lock = threading.Lock()
         self._steps = graph.snapshot()
-        graph.lend_memory_to(self)
+        graph.memory_nodes.lend_to(self)
         self._by_node: dict[Node, Step] = {}
         pending = list(self._steps)
         for step in pending:
@@ -188,7 +188,7 @@ class GraphExec:
         with self._lock:
             _check_match(self._steps, steps)
             try:
-                graph.lend_memory_to(self)
+                graph.memory_nodes.lend_to(self)
             except HipError as error:
                 raise UpdateFailure(UpdateResult.NOT_SUPPORTED, None, error.message) from None
             _take_over(self._steps, steps)
