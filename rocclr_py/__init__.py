@@ -51,4 +51,4 @@ else:
         raise AttributeError(f"module 'rocclr_py' has no attribute {name!r}")
 
     def __dir__():
-        return sorted({*globals(), *__all__})
+        return [*__all__, "__version__", "hip", "hiprtc"]

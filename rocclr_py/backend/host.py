@@ -1,6 +1,7 @@
 """What backends that run kernels on the host, or print for them, have in common.
 
-It is apart from `rocclr_py.backend` because importing it loads the compiler.
+It is apart from `rocclr_py.backend` because importing it loads the compiler. Only the names in
+`__all__` are public; the others serve the backends that ship with this package.
 """
 
 from __future__ import annotations
@@ -8,8 +9,10 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from rocclr_py.backend.printf import format_printf, format_records, write_output
-from rocclr_py.compiler import cache, toolchain
+from rocclr_py.backend.printf import format_printf, write_output
+from rocclr_py.backend.printf import format_records as format_records
+from rocclr_py.compiler import cache as cache
+from rocclr_py.compiler import toolchain as toolchain
 from rocclr_py.compiler.code_object import CodeObject, DataImage, Dim3
 
 if TYPE_CHECKING:
@@ -19,11 +22,8 @@ __all__ = [
     "KERNEL_ABI",
     "Dialect",
     "build_kernel",
-    "cache",
     "format_printf",
-    "format_records",
     "relocated_image",
-    "toolchain",
     "write_image",
     "write_output",
 ]
@@ -37,7 +37,10 @@ KERNEL_ABI = Path(toolchain.__file__).parent / "host" / "include" / "kernel_abi.
 def build_kernel(
     code: CodeObject, symbol: str, block: Dim3 | None, dialect: Dialect = "auto"
 ) -> HostKernel:
-    """Build a kernel into a cached library, for one block shape or, with None, for any."""
+    """Build a kernel into a cached library, for one block shape or, with None, for any.
+
+    The result has ``library``, ``scratch_bytes_per_thread``, ``dialect`` and ``reason``.
+    """
     from rocclr_py.compiler import host
 
     return host.build_kernel(code, symbol, block, dialect)
