@@ -148,15 +148,25 @@ class _Slot(ValueSlot):
         if isinstance(owner, _SIZED) and not isinstance(owner, ctypes.c_void_p):
             return self.from_value(owner)
         pointer = Pointer.fromObj(entry)
-        # Device memory cannot hold an argument for the host to read, so it is the argument.
-        memory = current_core().find(pointer._address) if pointer._end is None else None
-        if memory and (memory.kind is MemoryKind.DEVICE or isinstance(entry, DeviceArray)):
+        if pointer._end is None and self._is_the_argument(pointer):
             return pointer._address.to_bytes(8, "little")
         try:
             return read_bytes(pointer, self.size)
         except HipError as error:
             complaint = f"needs the address of its value in kernelParams: {error.message}"
             raise invalid(str(self.refusal(complaint))) from None
+
+    def _is_the_argument(self, entry: Pointer) -> bool:
+        """Say whether an entry of ``kernelParams`` is a pointer argument, and not its address."""
+        if self.is_pointer and isinstance(entry, DeviceArray):
+            return True
+        memory = current_core().find(entry._address)
+        if memory is None:
+            return False
+        # Device memory cannot hold an argument for the host to read.
+        return memory.kind is MemoryKind.DEVICE or (
+            self.is_pointer and isinstance(entry._owner, ctypes._Pointer)
+        )
 
 
 _slots: weakref.WeakKeyDictionary[Function, list[_Slot]] = weakref.WeakKeyDictionary()

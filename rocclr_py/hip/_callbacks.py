@@ -7,6 +7,7 @@ import functools
 from collections.abc import Callable
 from typing import Any, ClassVar
 
+from rocclr_py.core.pageable import is_readable
 from rocclr_py.hip._calls import invalid
 from rocclr_py.hip._pointer import Pointer, address_of
 
@@ -44,8 +45,8 @@ class _Callback(Pointer):
         """Return what to call with the C arguments as Python objects; None if this is null."""
         if not self._address:
             return None
-        if self._address < 4096:
-            raise invalid(f"{self._address} is not the address of a function")
+        if self._end is not None or not is_readable(self._address, 1):
+            raise invalid(f"{self._address:#x} is not the address of a function")
         return self._call
 
     def _call(self, *arguments: Any) -> None:

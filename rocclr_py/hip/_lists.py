@@ -50,7 +50,7 @@ class _List(Pointer):
         if self._end is not None:
             index = range(len(self))[index]
         size = ctypes.sizeof(self._element)
-        data = read_bytes(self._address + index * size, size)
+        data = read_bytes(super().__getitem__(index * size), size)
         return self._adapt(self._element.from_buffer_copy(data).value)
 
     def __iter__(self) -> Iterator[Any]:

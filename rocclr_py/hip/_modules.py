@@ -5,7 +5,7 @@ from rocclr_py.hip._calls import output, outputs, status
 from rocclr_py.hip._convert import as_size
 from rocclr_py.hip._handles import hipFunction_t, hipKernel_t, hipLibrary_t, hipModule_t
 from rocclr_py.hip._linking import read_code
-from rocclr_py.hip._pointer import Pointer, PointerLike, address_of, read_bytes
+from rocclr_py.hip._pointer import Pointer, PointerLike, address_of, on_host
 from rocclr_py.hip._text import Text, as_path, as_text
 from rocclr_py.runtime import current_core
 
@@ -32,10 +32,9 @@ __all__ = [
 
 def _load(image: PointerLike) -> Module:
     pointer = Pointer.fromObj(image)
-    read_bytes(pointer, int(pointer._end is None))
     if (code := read_code(pointer)) is not None:
         return modules.load(current_core(), code)
-    return modules.load_image(current_core(), int(pointer))
+    return modules.load_image(current_core(), int(on_host(pointer, 1)))
 
 
 @output()

@@ -7,6 +7,7 @@ from typing import Any, Self, TypeAlias
 
 import numpy as np
 
+from rocclr_py.core.pageable import is_readable
 from rocclr_py.errors import HipError
 from rocclr_py.hip._convert import as_size
 from rocclr_py.status import hipError_t
@@ -100,12 +101,12 @@ def spanning(value: PointerLike, size: int) -> Pointer:
 
 
 def read_bytes(source: PointerLike, size: int) -> bytes:
-    pointer = _on_host(source, size)
+    pointer = on_host(source, size)
     return ctypes.string_at(pointer._address, size)
 
 
 def write_bytes(destination: PointerLike, data: bytes) -> None:
-    pointer = _on_host(destination, len(data))
+    pointer = on_host(destination, len(data))
     ctypes.memmove(pointer._address, data, len(data))
 
 
@@ -127,11 +128,12 @@ def read_addresses(source: PointerLike, count: int) -> list[int]:
     return memoryview(read_bytes(source, 8 * count)).cast("Q").tolist()
 
 
-def _on_host(value: PointerLike, size: int) -> Pointer:
+def on_host(value: PointerLike, size: int) -> Pointer:
+    """Convert a pointer through which Python itself will reach ``size`` bytes."""
     pointer = spanning(value, size)
-    # The first page is never mapped: such a number is null, or a value given for its address.
-    if size and pointer._address < 4096:
-        raise HipError(hipError_t.hipErrorInvalidValue, f"{int(pointer)} is not a host address")
+    # A number may be a handle or a value, given where its address is due.
+    if size and pointer._end is None and not is_readable(pointer._address, size):
+        raise HipError(hipError_t.hipErrorInvalidValue, f"{int(pointer):#x} is not a host address")
     return pointer
 
 

@@ -144,7 +144,7 @@ def _attribute_size(attr: hipMemPoolAttr) -> int:
 @status
 def hipMemPoolSetAccess(mem_pool: PointerLike, desc_list: PointerLike, count: int) -> None:
     pool = hipMemPool_t._get(mem_pool)
-    for location, flags in structs_of(hipMemAccessDesc, desc_list, as_size(count)):
+    for location, flags in structs_of(hipMemAccessDesc, desc_list, count):
         pool.set_access(pool_device(location), as_enum(flags, hipMemAccessFlags))
 
 

@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterator
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
 from rocclr_py.errors import HipError
-from rocclr_py.hip._convert import ranged
-from rocclr_py.hip._pointer import Pointer, PointerLike, read_bytes, spanning
+from rocclr_py.hip._convert import as_size, ranged
+from rocclr_py.hip._pointer import Pointer, PointerLike, on_host
 from rocclr_py.status import hipError_t
 
 T = TypeVar("T")
@@ -195,9 +195,9 @@ class Struct(Pointer):
         """Return ``pyobj`` if it is of this class, or else a view of the memory that it is."""
         if isinstance(pyobj, cls):
             return pyobj
-        if isinstance(pyobj, Struct):
+        if isinstance(pyobj, Struct | list | tuple | type):
             raise TypeError(f"expected a {cls.__name__}, not a {type(pyobj).__name__}")
-        return cls._view(spanning(pyobj, ctypes.sizeof(cls._layout)))
+        return cls._view(on_host(pyobj, ctypes.sizeof(cls._layout)))
 
     @classmethod
     def allocate(cls, count: int = 1) -> Self:
@@ -215,7 +215,6 @@ class Struct(Pointer):
 
     @classmethod
     def _view(cls, place: Pointer, parent: Struct | None = None) -> Self:
-        read_bytes(place, 1)
         view = cls.__new__(cls)
         Pointer.__init__(view, place)
         view._c = cls._layout.from_address(view._address)
@@ -232,8 +231,8 @@ class Struct(Pointer):
         return Pointer(bytearray().join(bytes(cls.fromObj(value)) for value in values))
 
     def _element(self, index: int) -> Self:
-        spanning(self, (index + 1) * self.c_sizeof())
-        return self._view(Pointer.__getitem__(self, index * self.c_sizeof()), self)
+        size = self.c_sizeof()
+        return self._view(on_host(Pointer.__getitem__(self, index * size), size), self)
 
     def _assign(self, other: Self) -> None:
         ctypes.memmove(self._address, other._address, self.c_sizeof())
@@ -284,6 +283,7 @@ class Struct(Pointer):
 
 def structs_of(kind: type[S], values: PointerLike, count: int) -> list[S]:
     """Return the first ``count`` structs of a list, or of a C array."""
+    count = as_size(count)
     if not isinstance(values, list | tuple):
         return [kind.fromObj(values)._element(index) for index in range(count)]
     if len(values) < count:

@@ -6,7 +6,7 @@ import ctypes
 import os
 from typing import Any, TypeAlias
 
-from rocclr_py.hip._pointer import Pointer, PointerLike, read_addresses, read_bytes
+from rocclr_py.hip._pointer import Pointer, PointerLike, on_host, read_addresses, read_bytes
 
 #: ``str``, ``bytes``, a `CStr`, or a pointer to text that ends with a zero byte.
 Text: TypeAlias = object
@@ -40,8 +40,7 @@ class CStr(Pointer):
             return b""
         if self._end is not None:
             return read_bytes(self, self._end - self._address).partition(b"\0")[0]
-        read_bytes(self, 1)
-        return ctypes.string_at(self._address)
+        return ctypes.string_at(int(on_host(self, 1)))
 
     def __str__(self) -> str:
         return self.decode(errors="replace")

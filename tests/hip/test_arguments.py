@@ -84,6 +84,14 @@ def test_kernel_params_are_addresses(mix, result, pointer_as, list_as):
     assert read(result, 1, np.float32) == EXPECTED
 
 
+@pytest.mark.rocclr_needs("managed_memory")
+@pytest.mark.parametrize("list_as", [list, ListOfPointer])
+def test_a_typed_pointer_in_kernel_params_is_the_argument(bench, mix, list_as):
+    result = ctypes.cast(bench.managed(8).as_c_void_p(), ctypes.POINTER(ctypes.c_float))
+    ok(launch(mix, list_as(explicit(result))))
+    assert read(result, 1, np.float32) == EXPECTED
+
+
 def test_extra_in_its_c_form(mix, result):
     buffer = bytearray(struct.pack("i3fPed2f", 1, 2, 3, 4, int(result), 5, 6, 0, 7))
     size = ctypes.c_size_t(len(buffer))
@@ -132,8 +140,9 @@ def test_a_wrong_count_is_refused(mix, result):
 
 
 def test_kernel_params_that_are_values_are_refused(mix, result):
-    assert code(launch(mix, [1, *explicit(result)[1:]])) == "InvalidValue"
-    assert "'n'" in hip.last_error_message()
+    for value in (1, 100_000):
+        assert code(launch(mix, [value, *explicit(result)[1:]])) == "InvalidValue"
+        assert "'n'" in hip.last_error_message()
     with pytest.raises(TypeError, match="'n'"):
         launch(mix, [ctypes.c_long(1), *explicit(result)[1:]])
 

@@ -211,6 +211,25 @@ def plausible(parameter, data):
     return data if parameter.name.startswith(("dst", "src", "dest", "dev_ptr")) else bytearray(64)
 
 
+def test_a_number_or_handle_where_host_memory_is_due_is_refused(bench):
+    pool, reuse = ok(hip.hipDeviceGetMemPool(0)), hip.hipMemPoolAttr(1)
+    for wrong in (5000, bench.stream(), (1 << 64) - 1):
+        for result in (
+            hip.hipGetDeviceProperties(wrong, 0),
+            hip.hipMemcpy3D(wrong),
+            hip.hipModuleLoadData(wrong),
+            hip.hipModuleGetFunction(bench.module(), wrong),
+            hip.hipModuleLaunchKernel(bench.kernel("add"), *[1] * 6, 0, None, wrong, None),
+            hip.hipGraphAddEmptyNode(bench.graph(), wrong, 1),
+            hip.hipMemPoolGetAttribute(pool, reuse, wrong),
+            hip.hipLaunchHostFunc(None, wrong, None),
+        ):
+            assert code(result) == "InvalidValue"
+    assert code(hip.hipLaunchHostFunc(None, b"not code", None)) == "InvalidValue"
+    with pytest.raises(TypeError, match="expected a dim3, not a tuple"):
+        hip.hipLaunchKernel(bench.kernel("bounded"), (1, 1, 1), hip.dim3(), None, 0, None)
+
+
 @pytest.mark.parametrize("form", ["python", "ctypes", "c_void_p", "address"])
 def test_callbacks_in_every_form(bench, form):
     stream, seen = bench.stream(), []
