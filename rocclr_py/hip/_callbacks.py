@@ -17,14 +17,15 @@ __all__ = ["hipHostFn_t", "hipStreamCallback_t"]
 class UserData(Pointer):
     """A callback's argument. A Python function gets the object itself, so it may be anything."""
 
-    __slots__ = ("_value",)
+    __slots__ = ()
 
     def __init__(self, pyobj: object = None) -> None:
         try:
             super().__init__(pyobj)
         except (TypeError, ValueError, OverflowError):
             super().__init__(id(pyobj))
-        self._value = pyobj
+        # This keeps it alive, and unlike a view it lets the function resize a bytearray.
+        self._owner = pyobj
 
 
 class _Callback(Pointer):
@@ -52,7 +53,7 @@ class _Callback(Pointer):
     def _call(self, *arguments: Any) -> None:
         *leading, data = arguments
         if self._function is not None:
-            self._function(*leading, data._value)
+            self._function(*leading, data._owner)
         else:
             self._prototype(self._address)(*map(address_of, arguments))
 

@@ -5,7 +5,7 @@ from rocclr_py.hip._calls import status
 from rocclr_py.hip._convert import as_enum, as_int, as_size
 from rocclr_py.hip._handles import queue_of
 from rocclr_py.hip._memory_enums import hipMemcpyKind
-from rocclr_py.hip._pointer import Pointer, PointerLike, address_of, spanning
+from rocclr_py.hip._pointer import Pointer, PointerLike, address_of, note_stored, spanning
 from rocclr_py.runtime import current_core
 from rocclr_py.status import hipError_t
 
@@ -79,6 +79,7 @@ def _run(copy: Linear, stream: PointerLike = None, asynchronous: bool = False) -
         asynchronous=asynchronous,
         keep=keep,
     )
+    note_stored(keep[0])
 
 
 @status
@@ -174,12 +175,19 @@ def hipMemcpyFromSymbolAsync(
     _run(with_symbol(symbol, dst, sizeBytes, offset, kind, to_symbol=False), stream, True)
 
 
+def _peers(
+    dst: PointerLike, dst_device: int, src: PointerLike, src_device: int, size: int
+) -> tuple[int, int, int, int, int]:
+    size = as_size(size)
+    to, source = int(spanning(dst, size)), int(spanning(src, size))
+    return to, as_int(dst_device), source, as_int(src_device), size
+
+
 @status
 def hipMemcpyPeer(
     dst: PointerLike, dstDeviceId: int, src: PointerLike, srcDeviceId: int, sizeBytes: int
 ) -> None:
-    ends = address_of(dst), as_int(dstDeviceId), address_of(src), as_int(srcDeviceId)
-    copies.copy_peer(queue_of(), *ends, as_size(sizeBytes))
+    copies.copy_peer(queue_of(), *_peers(dst, dstDeviceId, src, srcDeviceId, sizeBytes))
 
 
 @status
@@ -191,5 +199,5 @@ def hipMemcpyPeerAsync(
     sizeBytes: int,
     stream: PointerLike,
 ) -> None:
-    ends = address_of(dst), as_int(dstDeviceId), address_of(src), as_int(srcDevice)
-    copies.copy_peer(queue_of(stream), *ends, as_size(sizeBytes), asynchronous=True)
+    copy = _peers(dst, dstDeviceId, src, srcDevice, sizeBytes)
+    copies.copy_peer(queue_of(stream), *copy, asynchronous=True)

@@ -39,7 +39,9 @@ class NDBuffer(Pointer):
                 shape=tuple(interface["shape"]), typestr=interface["typestr"], _force=True
             )
         elif isinstance(self._owner, memoryview) and not isinstance(layout, Pointer):
-            self._shape = (self._owner.nbytes,)
+            view = self._owner
+            self._shape, self._itemsize = view.shape or (1,), view.itemsize
+            self._typestr, self._read_only = view.format, view.readonly
 
     def configure(self, **settings: Any) -> Self:
         """Set ``shape``, ``typestr``, ``itemsize``, ``stream`` or ``read_only``; return self.

@@ -5,7 +5,7 @@ import re
 from rocclr_py.core import last_error
 from rocclr_py.hip._calls import SUCCESS, failures, output
 from rocclr_py.hip._convert import as_enum
-from rocclr_py.hip._text import CStr
+from rocclr_py.hip._text import CStr, static_text
 from rocclr_py.status import hipError_t
 
 __all__ = [
@@ -59,13 +59,13 @@ def last_error_message() -> str:
 
 
 def hipGetErrorName(hip_error: hipError_t) -> tuple[hipError_t, CStr]:
-    return SUCCESS, CStr(_known(hip_error).name)
+    return SUCCESS, static_text(_known(hip_error).name)
 
 
 def hipGetErrorString(hipError: hipError_t) -> tuple[hipError_t, CStr]:
     code = _known(hipError)
     words = " ".join(re.findall("[A-Z][a-z]+", code.name)[1:]).lower()
-    return SUCCESS, CStr(_DESCRIPTIONS.get(code, words))
+    return SUCCESS, static_text(_DESCRIPTIONS.get(code, words))
 
 
 @output()

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import array
 import ctypes
+import mmap
 from typing import Any, Self, TypeAlias
 
 import numpy as np
@@ -16,18 +18,21 @@ from rocclr_py.status import hipError_t
 #: or an object with ``__cuda_array_interface__`` or ``as_c_void_p()``.
 PointerLike: TypeAlias = object
 
-_BYREF = type(ctypes.byref(ctypes.c_int()))
+_BYREF: Any = type(ctypes.byref(ctypes.c_int()))
+_CTYPES_POINTERS = (ctypes.c_void_p, ctypes.c_char_p, ctypes._Pointer, _BYREF)
 
 
 class Pointer:
     """An address. It keeps the Python object that it was taken from alive, and frees nothing."""
 
-    __slots__ = ("_address", "_end", "_owner")
+    __slots__ = ("_address", "_end", "_owner", "_variable")
 
     _address: int
     #: Where the Python buffer behind the address ends; None if that is unknown.
     _end: int | None
     _owner: object
+    #: Made by the first `createRef`. Programs keep its bare address, so it lives as this does.
+    _variable: ctypes.c_uint64
 
     def __init__(self, pyobj: PointerLike = None) -> None:
         self._address, self._end, self._owner = _resolve(pyobj)
@@ -46,6 +51,9 @@ class Pointer:
 
     def createRef(self) -> Pointer:
         """Return the address of a variable that holds this address, like C's ``&``."""
+        if not hasattr(self, "_variable"):
+            self._variable = ctypes.c_uint64()
+        self._variable.value = self._address
         return _Reference(self)
 
     def __int__(self) -> int:
@@ -80,8 +88,16 @@ class _Reference(Pointer):
     __slots__ = ("_target",)
 
     def __init__(self, target: Pointer) -> None:
-        super().__init__((ctypes.c_void_p * 1)(target._address))
-        self._target = target
+        self._address = ctypes.addressof(target._variable)
+        self._end, self._owner, self._target = self._address + 8, target._variable, target
+
+
+def note_stored(destination: PointerLike) -> None:
+    """Pass what a call has stored at ``pointer.createRef()`` on to the pointer."""
+    if isinstance(destination, _Reference):
+        target = destination._target
+        if target._address != target._variable.value:
+            Pointer.__init__(target, target._variable.value)
 
 
 def address_of(value: PointerLike) -> int:
@@ -108,12 +124,11 @@ def read_bytes(source: PointerLike, size: int) -> bytes:
 def write_bytes(destination: PointerLike, data: bytes) -> None:
     pointer = on_host(destination, len(data))
     ctypes.memmove(pointer._address, data, len(data))
+    note_stored(destination)
 
 
 def write_address(destination: PointerLike, address: int) -> None:
     write_bytes(destination, bytes(ctypes.c_void_p(address)))
-    if isinstance(destination, _Reference):
-        Pointer.__init__(destination._target, address)
 
 
 def read_addresses(source: PointerLike, count: int) -> list[int]:
@@ -147,8 +162,9 @@ def _resolve(value: Any) -> tuple[int, int | None, object]:
         return as_size(value), None, None
     if isinstance(value, np.ndarray):
         return _resolve_array(value)
-    if isinstance(value, ctypes.c_void_p | ctypes.c_char_p | ctypes._Pointer | _BYREF):
-        return ctypes.cast(value, ctypes.c_void_p).value or 0, None, value
+    if isinstance(value, _CTYPES_POINTERS):
+        end = _end_of(value._obj) if isinstance(value, _BYREF) else None
+        return ctypes.cast(value, ctypes.c_void_p).value or 0, end, value
     if isinstance(value, np.generic):
         return _resolve_array(np.array(value))
     try:
@@ -159,24 +175,36 @@ def _resolve(value: Any) -> tuple[int, int | None, object]:
         raise ValueError("the buffer is not contiguous")
     if not view.c_contiguous:
         return _resolve_array(np.asarray(view))
-    address = np.frombuffer(view, np.uint8).ctypes.data
-    # A slice, or a ctypes object over borrowed memory, says nothing of where that memory ends.
-    is_whole = view.obj is value and getattr(value, "_b_needsfree_", True)
     # The view stops a bytearray from moving while its address is in use.
-    return address, address + view.nbytes if is_whole else None, view
+    return np.frombuffer(view, np.uint8).ctypes.data, _end_of(value), view
 
 
-def _resolve_array(array: np.ndarray[Any, Any]) -> tuple[int, int | None, object]:
-    if not array.flags.forc:
+def _resolve_array(values: np.ndarray[Any, Any]) -> tuple[int, int | None, object]:
+    if not values.flags.forc:
         raise ValueError("the array is not contiguous: copy it with numpy.ascontiguousarray")
-    if array.dtype.hasobject:
+    if values.dtype.hasobject:
         raise TypeError("an array of Python objects cannot be used as raw memory")
-    address = array.ctypes.data
-    # A slice may stand for "from here on", as a C pointer does, so its base sets the limit.
-    whole = array if array.base is None else array.base
-    if isinstance(whole, np.ndarray) and whole.flags.forc and whole.flags.owndata:
-        return address, whole.ctypes.data + whole.nbytes, array
-    return address, None, array
+    return values.ctypes.data, _end_of(values), values
+
+
+def _end_of(buffer: Any) -> int | None:
+    """Return where the memory behind a buffer ends; None if Python does not own it.
+
+    A slice may stand for "from here on", as a C pointer does, so its base sets the limit.
+    """
+    if isinstance(buffer, np.ndarray):
+        if buffer.base is not None:
+            return _end_of(buffer.base)
+        is_whole = buffer.flags.owndata and buffer.flags.forc
+        return buffer.ctypes.data + buffer.nbytes if is_whole else None
+    if isinstance(buffer, memoryview):
+        return _end_of(buffer.obj)
+    if getattr(buffer, "_b_needsfree_", False):
+        return ctypes.addressof(buffer) + ctypes.sizeof(buffer)
+    if isinstance(buffer, bytes | bytearray | array.array | mmap.mmap):
+        whole = np.frombuffer(buffer, np.uint8)
+        return whole.ctypes.data + whole.size
+    return None
 
 
 def _device_address(value: Any) -> int:

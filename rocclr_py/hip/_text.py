@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import functools
 import os
 from typing import Any, TypeAlias
 
@@ -45,6 +46,12 @@ class CStr(Pointer):
     def __str__(self) -> str:
         return self.decode(errors="replace")
 
+    def __bool__(self) -> bool:
+        return bool(bytes(self))
+
+    def __radd__(self, other: bytes) -> bytes:
+        return other + bytes(self)
+
     def __len__(self) -> int:
         return len(bytes(self))
 
@@ -67,6 +74,16 @@ class CStr(Pointer):
 
     def __repr__(self) -> str:
         return f"CStr({bytes(self)!r})"
+
+
+@functools.cache
+def _lasting(text: str) -> CStr:
+    return CStr(text)
+
+
+def static_text(text: str) -> CStr:
+    """Return text whose address stays valid, as that of a literal does in C."""
+    return CStr(_lasting(text))
 
 
 def as_text(value: Text) -> str:

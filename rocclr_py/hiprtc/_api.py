@@ -19,7 +19,7 @@ from rocclr_py.hip._enums import hipJitInputType
 from rocclr_py.hip._handles import CompilerHandle
 from rocclr_py.hip._linking import Linker, ihipLinkState_t
 from rocclr_py.hip._pointer import PointerLike, read_addresses, write_bytes
-from rocclr_py.hip._text import CStr, Text, as_text, as_texts
+from rocclr_py.hip._text import CStr, Text, as_text, as_texts, static_text
 from rocclr_py.runtime import current_core
 
 P = ParamSpec("P")
@@ -52,6 +52,8 @@ class _Program:
     code: CodeObject | None = None
     image: bytes = b""
     log: bytes = b""
+    #: The lowered names that were handed out, whose addresses last as long as the program.
+    lent_names: dict[str, CStr] = attrs.Factory(dict)
     alive: bool = True
 
 
@@ -109,7 +111,7 @@ def _image(prog: PointerLike, bitcode: bool) -> bytes:
 
 
 def hiprtcGetErrorString(result: hiprtcResult) -> tuple[hiprtcResult, CStr]:
-    return hiprtcResult.HIPRTC_SUCCESS, CStr(hiprtcResult(result).name)
+    return hiprtcResult.HIPRTC_SUCCESS, static_text(hiprtcResult(result).name)
 
 
 def hiprtcVersion() -> tuple[hiprtcResult, int, int]:
@@ -178,13 +180,13 @@ def hiprtcCompileProgram(prog: PointerLike, numOptions: int, options: PointerLik
 
 @_call(None)
 def hiprtcGetLoweredName(prog: PointerLike, name_expression: Text) -> tuple[CStr]:
-    code, expression = _program(prog).code, as_text(name_expression)
-    if code is None:
+    program, expression = _program(prog), as_text(name_expression)
+    if program.code is None:
         result = hiprtcResult.HIPRTC_ERROR_NO_LOWERED_NAMES_BEFORE_COMPILATION
         raise _Failure(result, "the program is not compiled")
-    for added, symbol in code.lowered_names.items():
+    for added, symbol in program.code.lowered_names.items():
         if "".join(added.split()) == "".join(expression.split()):
-            return (CStr(symbol),)
+            return (CStr(program.lent_names.setdefault(symbol, CStr(symbol))),)
     result = hiprtcResult.HIPRTC_ERROR_NAME_EXPRESSION_NOT_VALID
     raise _Failure(result, f"{expression!r} was not given to hiprtcAddNameExpression")
 

@@ -110,6 +110,7 @@ def test_extra_in_its_c_form(mix, result):
         (0, 1 << 31, OverflowError, "'n'"),
         (1, hip.float2(), TypeError, "'p'"),
         (2, np.zeros(1, np.float32), TypeError, "'r'.*pageable"),
+        (2, ctypes.byref(ctypes.c_float()), TypeError, "'r'.*pageable"),
         (2, 1.5, TypeError, "'r'"),
         (4, ctypes.c_float(1), TypeError, "'x'"),
     ],

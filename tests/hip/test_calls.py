@@ -102,6 +102,10 @@ def test_a_copy_past_the_end_of_a_python_buffer_is_refused(bench):
         hip.hipMemcpy(data, b"abc", 4, TO_DEVICE),
         hip.hipMemcpy2D(small, 16, data, 16, 8, 3, TO_HOST),
         hip.hipHostRegister(small, 4096, 0),
+        hip.hipMemcpyPeer(small, 0, data, 0, 36),
+        hip.hipMemcpy(data, np.frombuffer(bytearray(32)).reshape(2, 2)[1], 20, TO_DEVICE),
+        hip.hipMemcpy(data, memoryview(bytearray(32))[16:], 20, TO_DEVICE),
+        hip.hipMemcpy(data, ctypes.byref(ctypes.c_int()), 8, TO_DEVICE),
     ):
         assert code(result) == "InvalidValue"
     assert not small.any()
@@ -266,6 +270,13 @@ def test_callbacks_in_every_form(bench, form):
     assert seen == [(int(stream), 0, 7), (8,), (9,)]
 
 
+def test_a_callback_may_resize_its_data(bench):
+    data = bytearray()
+    ok(hip.hipLaunchHostFunc(None, lambda given: given.extend(b"ab"), data))
+    ok(hip.hipDeviceSynchronize())
+    assert data == b"ab"
+
+
 def test_a_callbacks_exception_fails_the_next_wait_and_is_shown(bench, capsys):
     stream = bench.stream()
     ok(hip.hipLaunchHostFunc(stream, lambda data: 1 / data, 0))
@@ -309,3 +320,9 @@ def test_what_is_unsupported_says_so():
         hip.hipTextureDesc()
     assert hip.has_symbol(b"hipMalloc") and not hip.has_symbol("hipMemMap")
     assert not hasattr(hip, "hipSuccess")
+
+
+def test_a_star_import_gives_no_module():
+    names = {}
+    exec("from rocclr_py.hip import *", names)
+    assert "hipMalloc" in names and not any(map(inspect.ismodule, names.values()))

@@ -54,8 +54,8 @@ def test_name_expressions(bench):
         == "NO_NAME_EXPRESSIONS_AFTER_COMPILATION"
     )
     assert result(hiprtc.hiprtcGetLoweredName(program, "k<2>")) == "NAME_EXPRESSION_NOT_VALID"
-    assert ok(hiprtc.hiprtcGetLoweredName(program, "k<1>")) == "_Z1kILi1EEvv"
-    assert ok(hiprtc.hiprtcGetLoweredName(program, "&counter")) == "counter"
+    addresses = [int(ok(hiprtc.hiprtcGetLoweredName(program, e))) for e in ("k<1>", "&counter")]
+    assert list(map(hip.types.CStr, addresses)) == ["_Z1kILi1EEvv", "counter"]
     assert result(hiprtc.hiprtcGetBitcodeSize(program)) == "INVALID_PROGRAM"
 
 

@@ -78,12 +78,31 @@ def test_a_pointer_keeps_its_buffer_alive():
     assert reference != pointer == Pointer(int(pointer))
 
 
+def test_a_references_address_lasts_as_long_as_its_pointer():
+    pointers = [Pointer(4096 * page) for page in range(1, 9)]
+    addresses = [int(pointer.createRef()) for pointer in pointers]
+    stored = [ctypes.c_void_p.from_address(address).value for address in addresses]
+    assert stored == list(map(int, pointers))
+
+
+def test_a_copy_into_a_reference_reaches_its_pointer(bench):
+    table, pointer = bench.device([12345], np.uint64), Pointer()
+    ok(hip.hipMemcpyDtoH(pointer.createRef(), table, 8))
+    assert int(pointer) == 12345
+
+
+def test_the_address_of_an_errors_text_stays_valid():
+    addresses = [int(ok(hip.hipGetErrorName(error))) for error in hip.hipError_t]
+    assert list(map(CStr, addresses)) == [error.name for error in hip.hipError_t]
+
+
 def test_text_converts_and_compares():
     text = CStr("größe")
     assert (str(text), bytes(text), text.decode()) == ("größe", "größe".encode(), "größe")
     assert text == "größe" and text == "größe".encode() and text != "other"
     assert CStr(int(text)) == CStr(bytearray("größe\0rest".encode())) == text
     assert CStr(bytearray(b"no end")) == "no end"
+    assert b"--arch=" + CStr("gfx90a") == b"--arch=gfx90a" and not CStr("")
 
 
 def test_lists_are_c_arrays():
@@ -94,6 +113,11 @@ def test_lists_are_c_arrays():
     variable = PointerToUInt64.allocate()
     variable.value = 1 << 40
     assert variable.value == 1 << 40
+
+
+def test_an_array_takes_its_shape_and_type_from_any_buffer():
+    view = DeviceArray(array.array("f", [1, 2, 3]))[1:]
+    assert np.asarray(view).tolist() == [2, 3]
 
 
 @pytest.fixture
