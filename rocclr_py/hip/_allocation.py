@@ -4,6 +4,7 @@ from rocclr_py.core import Memory, allocation, ipc
 from rocclr_py.hip._calls import invalid, or_filling, output, outputs, status
 from rocclr_py.hip._convert import as_bits, as_size
 from rocclr_py.hip._device_array import DeviceArray
+from rocclr_py.hip._finalizers import release
 from rocclr_py.hip._handles import hipEvent_t
 from rocclr_py.hip._memory_structs import (
     hipExtent,
@@ -93,6 +94,7 @@ def hipMalloc3D(extent: hipExtent) -> hipPitchedPtr:
 
 
 @status
+@release
 def hipFree(ptr: PointerLike) -> None:
     allocation.free(current_core(), address_of(ptr))
 
@@ -114,6 +116,7 @@ def hipMallocHost(size: int) -> Pointer:
 
 
 @status
+@release
 def hipHostFree(ptr: PointerLike) -> None:
     allocation.host_free(current_core(), address_of(ptr))
 
@@ -132,6 +135,7 @@ def hipHostRegister(hostPtr: PointerLike, sizeBytes: int, flags: int) -> None:
 
 
 @status
+@release
 def hipHostUnregister(hostPtr: PointerLike) -> None:
     allocation.unregister(current_core(), address_of(hostPtr))
 
@@ -149,6 +153,7 @@ def hipIpcOpenMemHandle(handle: hipIpcMemHandle_t | bytes, flags: int) -> Pointe
 
 
 @status
+@release
 def hipIpcCloseMemHandle(devPtr: PointerLike) -> None:
     ipc.close_memory(current_core(), address_of(devPtr))
 

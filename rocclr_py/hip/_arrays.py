@@ -3,6 +3,7 @@
 from rocclr_py.core import Array
 from rocclr_py.hip._calls import SUCCESS, invalid, or_filling, output, outputs, status
 from rocclr_py.hip._convert import as_bits, as_enum
+from rocclr_py.hip._finalizers import release
 from rocclr_py.hip._handles import hipArray_t
 from rocclr_py.hip._memory_enums import hipArray_Format, hipChannelFormatKind
 from rocclr_py.hip._memory_structs import (
@@ -88,6 +89,7 @@ def hipArray3DCreate(pAllocateArray: HIP_ARRAY3D_DESCRIPTOR) -> hipArray_t:
 
 
 @status
+@release
 def hipFreeArray(array: PointerLike) -> None:
     hipArray_t._get(array).free()
     hipArray_t._forget(array)

@@ -12,6 +12,7 @@ from typing import Any, ParamSpec, Protocol, TypeVar, TypeVarTuple, overload
 
 from rocclr_py.core import Runtime, last_error
 from rocclr_py.errors import CompileError, HipError, KernelFault
+from rocclr_py.hip._finalizers import POSTPONED, run_postponed
 from rocclr_py.runtime import current_core
 from rocclr_py.status import hipError_t
 
@@ -69,6 +70,8 @@ def _wrap(function: Callable[..., Any], failed: tuple[object, ...]) -> Callable[
         runtime = None
         try:
             runtime = current_core()
+            if runtime.attachments.get(POSTPONED):
+                run_postponed(runtime, sys._getframe().f_back)
             result = function(*args, **kwargs)
         except HipError as error:
             _report(name, error, runtime)

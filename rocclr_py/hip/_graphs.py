@@ -11,6 +11,7 @@ from rocclr_py.hip._enums import (
     hipGraphInstantiateResult,
     hipGraphNodeType,
 )
+from rocclr_py.hip._finalizers import release
 from rocclr_py.hip._handles import hipGraph_t, hipGraphExec_t, hipGraphNode_t, queue_of
 from rocclr_py.hip._launch_structs import hipGraphInstantiateParams
 from rocclr_py.hip._pointer import PointerLike, address_of, read_addresses, write_address
@@ -70,6 +71,7 @@ def hipGraphCreate(flags: int) -> hipGraph_t:
 
 
 @status
+@release
 def hipGraphDestroy(graph: PointerLike) -> None:
     hipGraph_t._get(graph).destroy()
     hipGraph_t._forget(graph)
@@ -197,6 +199,7 @@ def hipGraphExecGetFlags(graphExec: PointerLike) -> int:
 
 
 @status
+@release
 def hipGraphExecDestroy(graphExec: PointerLike) -> None:
     hipGraphExec_t._get(graphExec).destroy()
     hipGraphExec_t._forget(graphExec)

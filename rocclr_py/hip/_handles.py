@@ -68,7 +68,8 @@ class _Table:
     """One runtime's handles."""
 
     def __init__(self) -> None:
-        self.lock = threading.Lock()
+        # Reentrant, since a finalizer that destroys a program can run under it.
+        self.lock = threading.RLock()
         self.first = next(_numbers)
         self.objects: dict[int, Any] = {}
         self.numbers: dict[int, int] = {}
@@ -81,8 +82,9 @@ class _Table:
             if id(target) not in self.numbers:
                 # Objects also die with their parent, or in a reset.
                 if len(self.objects) >= self.sweep_at:
-                    for number in [n for n, old in self.objects.items() if not old.alive]:
-                        self._bury(number)
+                    for number, old in self.objects.copy().items():
+                        if not old.alive:
+                            self.remove(number)
                     self.sweep_at = 2 * len(self.objects) + 64
                 number = self.numbers[id(target)] = next(_numbers) | kind
                 self.objects[number] = target
@@ -90,12 +92,9 @@ class _Table:
 
     def remove(self, number: int) -> None:
         with self.lock:
-            if number in self.objects:
-                self._bury(number)
-
-    def _bury(self, number: int) -> None:
-        target = self.tombstones[number & _KIND_MASK] = self.objects[number]
-        del self.objects[number], self.numbers[id(target)]
+            if (target := self.objects.get(number)) is not None:
+                self.tombstones[number & _KIND_MASK] = target
+                del self.objects[number], self.numbers[id(target)]
 
 
 def state(kind: type[T]) -> T:

@@ -3,6 +3,7 @@
 from rocclr_py.core import Module, modules
 from rocclr_py.hip._calls import output, outputs, status
 from rocclr_py.hip._convert import as_size
+from rocclr_py.hip._finalizers import release
 from rocclr_py.hip._handles import hipFunction_t, hipKernel_t, hipLibrary_t, hipModule_t
 from rocclr_py.hip._linking import read_code
 from rocclr_py.hip._pointer import Pointer, PointerLike, address_of, on_host
@@ -61,6 +62,7 @@ def hipModuleLoadFatBinary(fatbin: PointerLike) -> hipModule_t:
 
 
 @status
+@release
 def hipModuleUnload(module: PointerLike) -> None:
     hipModule_t._get(module).unload()
     hipModule_t._forget(module)
@@ -116,6 +118,7 @@ def hipLibraryLoadFromFile(
 
 
 @status
+@release
 def hipLibraryUnload(library: PointerLike) -> None:
     hipLibrary_t._get(library).unload()
     hipLibrary_t._forget(library)

@@ -7,6 +7,7 @@ from rocclr_py.hip._calls import invalid, output, status
 from rocclr_py.hip._convert import as_enum, as_size
 from rocclr_py.hip._device_array import DeviceArray
 from rocclr_py.hip._enums import hipGraphMemAttributeType
+from rocclr_py.hip._finalizers import release
 from rocclr_py.hip._handles import device_of, hipMemPool_t, queue_of
 from rocclr_py.hip._memory_enums import (
     hipMemAccessFlags,
@@ -55,6 +56,7 @@ def hipMallocFromPoolAsync(size: int, mem_pool: PointerLike, stream: PointerLike
 
 
 @status
+@release
 def hipFreeAsync(dev_ptr: PointerLike, stream: PointerLike) -> None:
     pools.free_async(queue_of(stream), address_of(dev_ptr))
 
@@ -82,6 +84,7 @@ def pool_device(
 
 
 @status
+@release
 def hipMemPoolDestroy(mem_pool: PointerLike) -> None:
     hipMemPool_t._get(mem_pool).destroy()
     hipMemPool_t._forget(mem_pool)

@@ -6,6 +6,7 @@ from rocclr_py.hip._callbacks import UserData, hipStreamCallback_t, host_call
 from rocclr_py.hip._calls import invalid, output, status
 from rocclr_py.hip._constants import hipEventRecordExternal
 from rocclr_py.hip._convert import as_bits, as_int
+from rocclr_py.hip._finalizers import release
 from rocclr_py.hip._handles import hipEvent_t, hipStream_t, queue_of
 from rocclr_py.hip._pointer import PointerLike
 from rocclr_py.runtime import current_core
@@ -53,6 +54,7 @@ def hipStreamCreateWithPriority(flags: int, priority: int) -> hipStream_t:
 
 
 @status
+@release
 def hipStreamDestroy(stream: PointerLike) -> None:
     queue_of(stream).destroy()
     hipStream_t._forget(stream)
@@ -133,6 +135,7 @@ def hipEventCreateWithFlags(flags: int) -> hipEvent_t:
 
 
 @status
+@release
 def hipEventDestroy(event: PointerLike) -> None:
     hipEvent_t._get(event).destroy()
     hipEvent_t._forget(event)
