@@ -17,8 +17,6 @@ from rocclr_py.status import hipError_t
 
 _NON_BLOCKING = 1
 _DISABLE_TIMING = 2
-#: A capture forbids unsafe calls on its own thread, and leaves other threads alone.
-_THREAD_LOCAL_CAPTURE = 1
 
 
 class Stream:
@@ -84,15 +82,14 @@ class Stream:
         Work that the block queues with no stream is refused, since the graph would lack it.
         """
         graph = Graph(self._runtime, self._queue.device)
-        capture.begin(self._queue, _THREAD_LOCAL_CAPTURE)
+        nodes = core.Graph(self._runtime._core)
         try:
-            with self._queue.device.null_queue.barred():
-                yield graph
+            capture.begin_strict(self._queue, nodes)
+            yield graph
+            graph._finish(capture.end(self._queue))
         except BaseException:
-            with contextlib.suppress(HipError):
-                capture.end(self._queue)
+            capture.abandon(self._queue, nodes)
             raise
-        graph._finish(capture.end(self._queue))
 
     def close(self) -> None:
         """Release the stream now. Its queued work still finishes."""

@@ -65,6 +65,20 @@ def begin(
         runtime.captures.open += (capture,)
 
 
+def begin_strict(queue: HostQueue, graph: Graph) -> None:
+    """Begin a capture that refuses its own thread's work on the null stream."""
+    begin(queue, Mode.THREAD_LOCAL, graph)
+    _capture_of(queue).strict = True
+    queue.device.null_queue.set_capture(None)  # Takes it off the direct path, which checks nothing.
+
+
+def abandon(queue: HostQueue, graph: Graph) -> None:
+    """Close the capture into a graph, however far Ctrl-C let it begin or end."""
+    for capture in (queue.capture, *queue.device.runtime.captures.open):
+        if capture is not None and capture.graph is graph:
+            capture.close()
+
+
 def end(queue: HostQueue) -> Graph:
     runtime = queue.device.runtime
     if not (runtime.usable and queue.alive):  # A fault must not keep a capture from ending.

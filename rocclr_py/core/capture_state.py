@@ -38,6 +38,8 @@ class Capture:
         self.mode = mode
         self.graph = graph
         self.thread = threading.current_thread()
+        #: Whether its thread is kept off the null stream, whose work the graph would lack.
+        self.strict = False
         #: Why it was invalidated.
         self.problem: str | None = None
         #: For each stream, the nodes that its next one depends on.
@@ -170,6 +172,15 @@ class Captures:
         if self.open:
             action = "copy or fill synchronously"
             _refuse(list(self.open), Code.hipErrorStreamCaptureImplicit, action)
+
+    def refuse_missed(self, null_queue: HostQueue) -> None:
+        thread, device = threading.current_thread(), null_queue.device
+        for capture in self.open:
+            if capture.strict and capture.thread is thread and capture.origin.device is device:
+                raise HipError(
+                    Code.hipErrorStreamCaptureImplicit,
+                    "work with no stream cannot be captured; give it the stream that is capturing",
+                )
 
     def _concerning(self, anyones_global: bool) -> list[Capture]:
         if self.thread.mode is Mode.RELAXED:

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import contextlib
-import threading
 import weakref
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from rocclr_py.backend import Command, Copy, Launch, PitchedCopy, Queue
@@ -46,7 +44,7 @@ class HostQueue(Dispatcher):
         self._joined: dict[int, int] = {}
         #: The same for event waits, which let a pool hand one stream's block to another.
         self.follows: weakref.WeakKeyDictionary[Dispatcher, int] = weakref.WeakKeyDictionary()
-        self._barred_threads: list[int] = []
+        self._captures = device.runtime.captures
         settings = device.runtime.settings
         self._serialize: dict[type[Command], int] = {
             Launch: settings.serialize_kernels,
@@ -79,11 +77,8 @@ class HostQueue(Dispatcher):
     def submit(self, commands: Sequence[Command]) -> None:
         """Queue commands as one unit, after the null stream's waits and past any capture."""
         self.check()
-        if self._barred_threads and threading.get_ident() in self._barred_threads:
-            raise HipError(
-                Code.hipErrorStreamCaptureImplicit,
-                "work with no stream cannot be captured; give it the stream that is capturing",
-            )
+        if self._captures.open and self.is_null:
+            self._captures.refuse_missed(self)
         waits = 0
         if self._serializes:
             for command in commands:
@@ -147,18 +142,6 @@ class HostQueue(Dispatcher):
         with self._lock:
             self.capture = capture
             self._refresh()
-
-    @contextlib.contextmanager
-    def barred(self) -> Iterator[None]:
-        """Refuse this thread's work, for a capture that would otherwise miss it."""
-        thread = threading.get_ident()
-        with self._lock:
-            self._barred_threads.append(thread)
-            self._refresh()
-        try:
-            yield
-        finally:
-            self._barred_threads.remove(thread)
 
     def synchronize(self) -> None:
         for marker in self._covering_markers("synchronize"):
@@ -226,7 +209,7 @@ class HostQueue(Dispatcher):
 
     def _refresh(self) -> None:
         super()._refresh()
-        if self.capture is not None or self._serializes or self._barred_threads:
+        if self.capture is not None or self._serializes or (self.is_null and self._captures.open):
             self.direct = False
 
     def _capture_or_submit(
@@ -240,9 +223,8 @@ class HostQueue(Dispatcher):
 
     def _covering_markers(self, action: str) -> list[Marker]:
         self.check()
-        captures = self.device.runtime.captures
-        if captures.open and not self.is_null:
-            captures.refuse_stream_wait(self, action)
+        if self._captures.open and not self.is_null:
+            self._captures.refuse_stream_wait(self, action)
         queues = (self, *self.partners) if self.is_null else (self,)
         return [queue.mark() for queue in queues]
 

@@ -8,6 +8,7 @@ import pytest
 
 import rocclr_py as rc
 from rocclr_py import hip
+from rocclr_py.core import capture
 
 pytestmark = pytest.mark.usefixtures("rocclr_runtime")
 
@@ -66,6 +67,27 @@ def test_a_capture_refuses_work_that_it_would_miss(blocking):
             work()
     count[1, 1](array)
     assert array.numpy()[0] == 2
+
+
+def test_ctrl_c_as_a_capture_ends_does_not_leave_it_open(monkeypatch):
+    def interrupt(queue):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(capture, "end", interrupt)
+    stream = rc.Stream()
+    with pytest.raises(KeyboardInterrupt), stream.capture():
+        pass
+    assert rc.full(1, 2, stream=stream).numpy() == [2]
+
+
+def test_a_nested_capture_is_refused_and_leaves_the_outer_one_alone():
+    stream, array = rc.Stream(), rc.zeros(1)
+    with stream.capture() as graph:
+        with pytest.raises(rc.HipError, match="already capturing"), stream.capture():
+            pass
+        array.fill(2, stream)
+    graph.launch(stream)
+    assert array.numpy() == [2]
 
 
 def test_another_thread_uses_its_own_stream_during_a_capture():
