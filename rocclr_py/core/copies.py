@@ -14,13 +14,12 @@ from rocclr_py.core.marker import refuse_in_callback
 from rocclr_py.core.memory import Memory
 from rocclr_py.core.modules import symbol
 from rocclr_py.core.refusals import Code, check_sizes, invalid
-from rocclr_py.core.specs import BoxCopySpec, CopyKind, CopySpec, Place, Spec
+from rocclr_py.core.specs import BoxCopySpec, CopyKind, CopySpec, Spec
 from rocclr_py.core.transfers import check_kind, plan_box_copy, plan_copy, span
 from rocclr_py.core.work import Operation
 from rocclr_py.errors import HipError
 
 if TYPE_CHECKING:
-    from rocclr_py.core.array import Array
     from rocclr_py.core.queue import HostQueue
     from rocclr_py.core.runtime import Runtime
 
@@ -98,74 +97,15 @@ def copy_box(
     _run(queue, operation, spec, blocks, keep)
 
 
-def _copy_rows(queue: HostQueue, spec: BoxCopySpec, asynchronous: bool, keep: object) -> None:
+def copy_rows(
+    queue: HostQueue, spec: BoxCopySpec, *, asynchronous: bool = False, keep: object = None
+) -> None:
     """Unlike a 3D copy, a 2D one with nothing to do succeeds whatever its pointers (COPY-9)."""
     if 0 in spec.extent:
         begin_transfer(queue, asynchronous)
         check_kind(spec.kind)
     else:
         copy_box(queue, spec, asynchronous=asynchronous, keep=keep)
-
-
-def copy_2d(
-    queue: HostQueue,
-    dst: int,
-    dpitch: int,
-    src: int,
-    spitch: int,
-    width: int,
-    height: int,
-    kind: int = CopyKind.DEFAULT,
-    *,
-    asynchronous: bool = False,
-    keep: object = None,
-) -> None:
-    to, source = Place(dst, dpitch, width, height), Place(src, spitch, width, height)
-    _copy_rows(queue, BoxCopySpec(to, source, (width, height, 1), kind), asynchronous, keep)
-
-
-def _in_array(array: Array | None, x_bytes: int, y: int) -> Place:
-    if array is None:
-        raise HipError(Code.hipErrorInvalidHandle, "the array is null")
-    return Place(array=array, position=(x_bytes, y, 0))
-
-
-def copy_to_array(
-    queue: HostQueue,
-    array: Array | None,
-    x_bytes: int,
-    y: int,
-    src: int,
-    spitch: int,
-    width_bytes: int,
-    height: int,
-    kind: int = CopyKind.DEFAULT,
-    *,
-    asynchronous: bool = False,
-    keep: object = None,
-) -> None:
-    to, source = _in_array(array, x_bytes, y), Place(src, spitch, width_bytes, height)
-    spec = BoxCopySpec(to, source, (width_bytes, height, 1), kind, in_bytes=True)
-    _copy_rows(queue, spec, asynchronous, keep)
-
-
-def copy_from_array(
-    queue: HostQueue,
-    dst: int,
-    dpitch: int,
-    array: Array | None,
-    x_bytes: int,
-    y: int,
-    width_bytes: int,
-    height: int,
-    kind: int = CopyKind.DEFAULT,
-    *,
-    asynchronous: bool = False,
-    keep: object = None,
-) -> None:
-    to, source = Place(dst, dpitch, width_bytes, height), _in_array(array, x_bytes, y)
-    spec = BoxCopySpec(to, source, (width_bytes, height, 1), kind, in_bytes=True)
-    _copy_rows(queue, spec, asynchronous, keep)
 
 
 def symbol_copy(

@@ -8,7 +8,6 @@ Every function returns a tuple: the status, then the outputs. A HIP failure neve
 from typing import TYPE_CHECKING
 
 from rocclr_py.hip._allocation import *
-from rocclr_py.hip._array_copies import *
 from rocclr_py.hip._arrays import *
 from rocclr_py.hip._attribute_enum import *
 from rocclr_py.hip._box_copies import *
@@ -35,6 +34,7 @@ from rocclr_py.hip._nodes import *
 from rocclr_py.hip._per_thread import *
 from rocclr_py.hip._pointer_queries import *
 from rocclr_py.hip._pools import *
+from rocclr_py.hip._row_copies import *
 from rocclr_py.hip._streams import *
 from rocclr_py.hip._unsupported import stand_in as _stand_in
 from rocclr_py.hip._vectors import *

@@ -1,10 +1,10 @@
-"""Copies of boxes: two and three dimensions, in the runtime's structs and the driver's."""
+"""Copies of boxes that a struct describes: the runtime's structs, and the driver's."""
 
 from typing import Any
 
 from rocclr_py.core import BoxCopySpec, Place, copies
 from rocclr_py.hip._calls import invalid, status
-from rocclr_py.hip._convert import as_enum, as_size
+from rocclr_py.hip._convert import as_enum
 from rocclr_py.hip._copies import ON_DEVICE, as_kind
 from rocclr_py.hip._handles import device_of, hipArray_t, queue_of
 from rocclr_py.hip._memory_enums import hipMemcpyKind, hipMemoryType
@@ -23,8 +23,6 @@ __all__ = [
     "hipDrvMemcpy2DUnaligned",
     "hipDrvMemcpy3D",
     "hipDrvMemcpy3DAsync",
-    "hipMemcpy2D",
-    "hipMemcpy2DAsync",
     "hipMemcpy3D",
     "hipMemcpy3DAsync",
     "hipMemcpy3DPeer",
@@ -50,7 +48,7 @@ def _runtime_box(p: hipMemcpy3DParms | hipMemcpy3DPeerParms, kind: hipMemcpyKind
 
     width, height, depth = p.extent
     ends = place(p.dstArray, p.dstPos, p.dstPtr), place(p.srcArray, p.srcPos, p.srcPtr)
-    return _bounded(BoxCopySpec(*ends, (width, height, depth), kind), p.dstPtr.ptr, p.srcPtr.ptr)
+    return bounded(BoxCopySpec(*ends, (width, height, depth), kind), p.dstPtr.ptr, p.srcPtr.ptr)
 
 
 def driver_box(p: hip_Memcpy2D | HIP_MEMCPY3D) -> Box:
@@ -74,7 +72,7 @@ def driver_box(p: hip_Memcpy2D | HIP_MEMCPY3D) -> Box:
     (destination, dst), (source, src) = side("dst"), side("src")
     extent = p.WidthInBytes, p.Height, getattr(p, "Depth", 1)
     spec = BoxCopySpec(destination, source, extent, hipMemcpyKind.hipMemcpyDefault, in_bytes=True)
-    return _bounded(spec, dst, src)
+    return bounded(spec, dst, src)
 
 
 def parameters_of(spec: BoxCopySpec) -> hipMemcpy3DParms:
@@ -97,7 +95,7 @@ def parameters_of(spec: BoxCopySpec) -> hipMemcpy3DParms:
     )
 
 
-def _bounded(spec: BoxCopySpec, dst: Pointer, src: Pointer) -> Box:
+def bounded(spec: BoxCopySpec, dst: Pointer, src: Pointer) -> Box:
     """Check that the box stays inside Python's buffers, whose sizes the core cannot know."""
     width, height, depth = spec.extent
     array = spec.destination.array or spec.source.array
@@ -105,42 +103,15 @@ def _bounded(spec: BoxCopySpec, dst: Pointer, src: Pointer) -> Box:
         width *= array.element_size
     for place, pointer in ((spec.destination, dst), (spec.source, src)):
         x, y, z = place.position
-        if height and depth:
-            rows_at(
-                pointer[x],
-                place.pitch,
-                width,
-                (z + depth - 1) * (place.ysize or height) + y + height,
-            )
+        # A pitch below the width has a status of its own, which the core gives.
+        if height and depth and 0 < width <= place.pitch:
+            last_row = (z + depth - 1) * (place.ysize or height) + y + height - 1
+            spanning(pointer, last_row * place.pitch + x + width)
     return spec, (dst, src)
 
 
-def rows_at(pointer: PointerLike, pitch: int, width: int, height: int) -> Pointer:
-    # A pitch below the width has a status of its own, which the core gives.
-    return spanning(pointer, pitch * (height - 1) + width if height and 0 < width <= pitch else 0)
-
-
-def run_box(copy: Box, stream: PointerLike = None, asynchronous: bool = False) -> None:
+def _run(copy: Box, stream: PointerLike = None, asynchronous: bool = False) -> None:
     copies.copy_box(queue_of(stream), copy[0], asynchronous=asynchronous, keep=copy[1])
-
-
-def _copy_2d(
-    dst: PointerLike,
-    dpitch: int,
-    src: PointerLike,
-    spitch: int,
-    width: int,
-    height: int,
-    kind: hipMemcpyKind,
-    stream: PointerLike = None,
-    asynchronous: bool = False,
-) -> None:
-    dpitch, spitch, width, height = map(as_size, (dpitch, spitch, width, height))
-    to, source = rows_at(dst, dpitch, width, height), rows_at(src, spitch, width, height)
-    region = int(to), dpitch, int(source), spitch, width, height
-    copies.copy_2d(
-        queue_of(stream), *region, as_kind(kind), asynchronous=asynchronous, keep=(to, source)
-    )
 
 
 def _peer_box(parameters: hipMemcpy3DPeerParms) -> Box:
@@ -150,70 +121,43 @@ def _peer_box(parameters: hipMemcpy3DPeerParms) -> Box:
 
 
 @status
-def hipMemcpy2D(
-    dst: PointerLike,
-    dpitch: int,
-    src: PointerLike,
-    spitch: int,
-    width: int,
-    height: int,
-    kind: hipMemcpyKind,
-) -> None:
-    _copy_2d(dst, dpitch, src, spitch, width, height, kind)
-
-
-@status
-def hipMemcpy2DAsync(
-    dst: PointerLike,
-    dpitch: int,
-    src: PointerLike,
-    spitch: int,
-    width: int,
-    height: int,
-    kind: hipMemcpyKind,
-    stream: PointerLike,
-) -> None:
-    _copy_2d(dst, dpitch, src, spitch, width, height, kind, stream, asynchronous=True)
-
-
-@status
 def hipMemcpy3D(p: hipMemcpy3DParms) -> None:
-    run_box(box(p))
+    _run(box(p))
 
 
 @status
 def hipMemcpy3DAsync(p: hipMemcpy3DParms, stream: PointerLike) -> None:
-    run_box(box(p), stream, asynchronous=True)
+    _run(box(p), stream, asynchronous=True)
 
 
 @status
 def hipMemcpy3DPeer(p: hipMemcpy3DPeerParms) -> None:
-    run_box(_peer_box(p))
+    _run(_peer_box(p))
 
 
 @status
 def hipMemcpy3DPeerAsync(p: hipMemcpy3DPeerParms, stream: PointerLike) -> None:
-    run_box(_peer_box(p), stream, asynchronous=True)
+    _run(_peer_box(p), stream, asynchronous=True)
 
 
 @status
 def hipMemcpyParam2D(pCopy: hip_Memcpy2D) -> None:
-    run_box(driver_box(hip_Memcpy2D.fromObj(pCopy)))
+    _run(driver_box(hip_Memcpy2D.fromObj(pCopy)))
 
 
 @status
 def hipMemcpyParam2DAsync(pCopy: hip_Memcpy2D, stream: PointerLike) -> None:
-    run_box(driver_box(hip_Memcpy2D.fromObj(pCopy)), stream, asynchronous=True)
+    _run(driver_box(hip_Memcpy2D.fromObj(pCopy)), stream, asynchronous=True)
 
 
 @status
 def hipDrvMemcpy3D(pCopy: HIP_MEMCPY3D) -> None:
-    run_box(driver_box(HIP_MEMCPY3D.fromObj(pCopy)))
+    _run(driver_box(HIP_MEMCPY3D.fromObj(pCopy)))
 
 
 @status
 def hipDrvMemcpy3DAsync(pCopy: HIP_MEMCPY3D, stream: PointerLike) -> None:
-    run_box(driver_box(HIP_MEMCPY3D.fromObj(pCopy)), stream, asynchronous=True)
+    _run(driver_box(HIP_MEMCPY3D.fromObj(pCopy)), stream, asynchronous=True)
 
 
 hipDrvMemcpy2DUnaligned = hipMemcpyParam2D

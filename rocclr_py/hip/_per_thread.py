@@ -6,13 +6,13 @@ from collections.abc import Callable
 from typing import Any, ParamSpec, TypeVar
 
 from rocclr_py.hip import (
-    _array_copies,
     _box_copies,
     _capture,
     _copies,
     _fills,
     _graphs,
     _launch,
+    _row_copies,
     _streams,
 )
 from rocclr_py.hip._handles import null_stream
@@ -87,20 +87,18 @@ hipLaunchCooperativeKernel_spt = _twin(
 )
 hipLaunchHostFunc_spt = _twin(_streams.hipLaunchHostFunc)
 hipLaunchKernel_spt = _twin(_launch.hipLaunchKernel)
-hipMemcpy2DAsync_spt = _twin(_box_copies.hipMemcpy2DAsync)
+hipMemcpy2DAsync_spt = _twin(_row_copies.hipMemcpy2DAsync)
 hipMemcpy2DFromArrayAsync_spt = _twin(
-    _array_copies.hipMemcpy2DFromArrayAsync, wOffsetSrc="wOffset", hOffsetSrc="hOffset"
+    _row_copies.hipMemcpy2DFromArrayAsync, wOffsetSrc="wOffset", hOffsetSrc="hOffset"
 )
-hipMemcpy2DFromArray_spt = _twin(_array_copies.hipMemcpy2DFromArray)
-hipMemcpy2DToArrayAsync_spt = _twin(_array_copies.hipMemcpy2DToArrayAsync)
-hipMemcpy2DToArray_spt = _twin(_array_copies.hipMemcpy2DToArray)
-hipMemcpy2D_spt = _twin(_box_copies.hipMemcpy2D)
+hipMemcpy2DFromArray_spt = _twin(_row_copies.hipMemcpy2DFromArray)
+hipMemcpy2DToArrayAsync_spt = _twin(_row_copies.hipMemcpy2DToArrayAsync)
+hipMemcpy2DToArray_spt = _twin(_row_copies.hipMemcpy2DToArray)
+hipMemcpy2D_spt = _twin(_row_copies.hipMemcpy2D)
 hipMemcpy3DAsync_spt = _twin(_box_copies.hipMemcpy3DAsync)
 hipMemcpy3D_spt = _twin(_box_copies.hipMemcpy3D)
 hipMemcpyAsync_spt = _twin(_copies.hipMemcpyAsync)
-hipMemcpyFromArray_spt = _twin(
-    _array_copies.hipMemcpyFromArray, src="srcArray", wOffsetSrc="wOffset"
-)
+hipMemcpyFromArray_spt = _twin(_row_copies.hipMemcpyFromArray, src="srcArray", wOffsetSrc="wOffset")
 hipMemcpyFromSymbolAsync_spt = _twin(_copies.hipMemcpyFromSymbolAsync)
 hipMemcpyFromSymbol_spt = _twin(_copies.hipMemcpyFromSymbol)
 hipMemcpyToSymbolAsync_spt = _twin(_copies.hipMemcpyToSymbolAsync)

@@ -8,7 +8,17 @@ import pytest
 
 from rocclr_py import core
 from rocclr_py.backend import HipError, MemoryKind, PoolNotice, hipError_t
-from rocclr_py.core import allocation, copies, fills, modules, peers, pointers, pools
+from rocclr_py.core import (
+    BoxCopySpec,
+    Place,
+    allocation,
+    copies,
+    fills,
+    modules,
+    peers,
+    pointers,
+    pools,
+)
 from rocclr_py.core.pools import Attribute
 
 
@@ -139,7 +149,8 @@ def test_a_backend_with_only_linear_commands_gets_rows(rig):
     fills.fill(rig.null, memory.address, 0, memory.size)
     fills.fill_box(rig.null, memory.address, pitch, 9, (3, 2, 2))
     result = np.ones((4, 5), np.uint8)
-    copies.copy_2d(rig.null, result.ctypes.data, 5, memory.address, pitch, 4, 4)
+    ends = Place(result.ctypes.data, 5), Place(memory.address, pitch)
+    copies.copy_rows(rig.null, BoxCopySpec(*ends, (4, 4, 1)))
     assert result.tolist() == [[9, 9, 9, 0, 1]] * 4
 
 

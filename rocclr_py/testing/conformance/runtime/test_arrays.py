@@ -5,6 +5,7 @@ import pytest
 
 from rocclr_py import hip
 from rocclr_py.testing.conformance.runtime.support import (
+    ANY,
     TO_DEVICE,
     TO_HOST,
     code,
@@ -97,6 +98,8 @@ def test_array_4_bad_regions_and_handles(bench):
     )
     assert code(hip.hipMemcpy2DToArray(array, 0, 1, values, 64, 64, 2, TO_DEVICE)) == "InvalidValue"
     assert code(hip.hipMemcpy2DToArray(None, 0, 0, values, 64, 64, 1, TO_DEVICE)) == "InvalidHandle"
+    assert code(hip.hipMemcpy2DArrayToArray(array, 0, 0, None, 0, 0, 64, 1, ANY)) == "InvalidHandle"
+    assert code(hip.hipMemcpyHtoA(None, 0, values, 64)) == "InvalidValue"
     assert code(hip.hipFreeArray(None)) == "InvalidValue"
     ok(hip.hipFreeArray(array))
     assert code(hip.hipFreeArray(array)) == "ContextIsDestroyed"
