@@ -17,6 +17,8 @@ _UNCHANGED = ("-O2", "-Xclang", "-disable-llvm-passes")
 _OPTIMISED = (
     *("-O2", "-fno-unroll-loops", "-fno-vectorize", "-fno-slp-vectorize"),
     *("-mllvm", "-replexitval=never", "-mllvm", "-amdgpu-internalize-symbols"),
+    # A local array that became a vector would cost a select for each element at each access.
+    *("-mllvm", "-disable-promote-alloca-to-vector"),
     # Or else a user's own fract or mad is taken for OpenCL's, and rewritten.
     *("-mllvm", "-amdgpu-simplify-libcall=0"),
 )
