@@ -1,6 +1,7 @@
 """Modules and libraries, and finding their kernels and variables."""
 
-from rocclr_py.core import Module, modules
+from rocclr_py.core import Function, Module, modules
+from rocclr_py.errors import HipError
 from rocclr_py.hip._calls import output, outputs, status
 from rocclr_py.hip._convert import as_size
 from rocclr_py.hip._finalizers import release
@@ -9,6 +10,7 @@ from rocclr_py.hip._linking import read_code
 from rocclr_py.hip._pointer import Pointer, PointerLike, address_of, on_host
 from rocclr_py.hip._text import Text, as_path, as_text
 from rocclr_py.runtime import current_core
+from rocclr_py.status import hipError_t
 
 __all__ = [
     "hipGetSymbolAddress",
@@ -36,6 +38,29 @@ def _load(image: PointerLike) -> Module:
     if (code := read_code(pointer)) is not None:
         return modules.load(current_core(), code)
     return modules.load_image(current_core(), int(on_host(pointer, 1)))
+
+
+def _require_symbol(name: str, symbol: str) -> None:
+    """The core also finds what C++ calls by a name, but AMD's runtime would not."""
+    if name != symbol:
+        raise HipError(
+            hipError_t.hipErrorNotFound,
+            f'the symbol of {name} is {symbol}: declare it extern "C", or look it up with '
+            "hiprtcAddNameExpression and hiprtcGetLoweredName",
+        )
+
+
+def _function(module: PointerLike, name: Text) -> Function:
+    function = hipModule_t._get(module).function(text := as_text(name))
+    _require_symbol(text, function.signature.symbol)
+    return function
+
+
+def _variable(module: PointerLike, name: Text) -> tuple[Pointer, int]:
+    found, text = hipModule_t._get(module), as_text(name)
+    address, size = found.variable(text)
+    _require_symbol(text, found.code.find_variable(text).symbol)
+    return Pointer(address), size
 
 
 @output()
@@ -70,7 +95,7 @@ def hipModuleUnload(module: PointerLike) -> None:
 
 @output()
 def hipModuleGetFunction(module: PointerLike, kname: Text) -> hipFunction_t:
-    return hipFunction_t._of(hipModule_t._get(module).function(as_text(kname)))
+    return hipFunction_t._of(_function(module, kname))
 
 
 @output(0)
@@ -81,8 +106,7 @@ def hipModuleGetFunctionCount(mod: PointerLike) -> int:
 @outputs(None, 0)
 def hipModuleGetGlobal(hmod: PointerLike, name: Text) -> tuple[Pointer, int]:
     """Return a variable's address, which also serves as its symbol, and its size."""
-    address, size = hipModule_t._get(hmod).variable(as_text(name))
-    return Pointer(address), size
+    return _variable(hmod, name)
 
 
 @output()
@@ -126,7 +150,7 @@ def hipLibraryUnload(library: PointerLike) -> None:
 
 @output()
 def hipLibraryGetKernel(library: PointerLike, name: Text) -> hipKernel_t:
-    return hipKernel_t._of(hipLibrary_t._get(library).function(as_text(name)))
+    return hipKernel_t._of(_function(library, name))
 
 
 @output(0)
@@ -143,5 +167,4 @@ def hipLibraryEnumerateKernels(numKernels: int, library: PointerLike) -> list[hi
 
 @outputs(None, 0)
 def hipLibraryGetGlobal(library: PointerLike, name: Text) -> tuple[Pointer, int]:
-    address, size = hipLibrary_t._get(library).variable(as_text(name))
-    return Pointer(address), size
+    return _variable(library, name)

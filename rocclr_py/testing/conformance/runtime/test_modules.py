@@ -9,6 +9,7 @@ import rocclr_py as rc
 from rocclr_py import hip
 from rocclr_py.testing.conformance.runtime.support import (
     code,
+    compile_image,
     in_threads,
     ok,
     read,
@@ -78,6 +79,18 @@ def test_mod_4_names_and_handles(bench):
         assert code(look_up(None, "add")) == "InvalidHandle"
     ok(hip.hipModuleUnload(module))
     assert code(hip.hipModuleUnload(module)) == "NotFound"
+
+
+def test_mod_4_a_name_must_be_the_symbol(bench):
+    image = compile_image("namespace n { __device__ int v; }\n__global__ void k() { ++n::v; }")
+    module = bench.own(hip.hipModuleLoadData(image), hip.hipModuleUnload)
+    for look_up, name, symbol in (
+        (hip.hipModuleGetFunction, "k", "_Z1kv"),
+        (hip.hipModuleGetGlobal, "v", "_ZN1n1vE"),
+    ):
+        assert code(look_up(module, name)) == "NotFound"
+        assert symbol in hip.last_error_message()
+        ok(look_up(module, symbol))
 
 
 def test_kern_1_a_kernel_reports_its_own_block_limit(bench):
