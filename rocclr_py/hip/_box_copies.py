@@ -75,7 +75,8 @@ def driver_box(p: hip_Memcpy2D | HIP_MEMCPY3D) -> Box:
     return bounded(spec, dst, src)
 
 
-def parameters_of(spec: BoxCopySpec) -> hipMemcpy3DParms:
+def parameters_of(spec: BoxCopySpec, keep: object) -> hipMemcpy3DParms:
+    """The struct's pointers hold ``keep``, so that a node which is set from it has its buffers."""
     array = spec.destination.array or spec.source.array
     unit = array.element_size if array and spec.in_bytes else 1
 
@@ -83,11 +84,9 @@ def parameters_of(spec: BoxCopySpec) -> hipMemcpy3DParms:
         x, y, z = place.position
         if place.array is not None:
             return hipArray_t._of(place.array), hipPos(x // unit, y, z), hipPitchedPtr()
-        return (
-            None,
-            hipPos(x, y, z),
-            hipPitchedPtr(place.pointer, place.pitch, place.xsize, place.ysize),
-        )
+        pointer = Pointer(place.pointer)
+        pointer._owner = keep
+        return None, hipPos(x, y, z), hipPitchedPtr(pointer, place.pitch, place.xsize, place.ysize)
 
     extent = hipExtent(spec.extent[0] // unit, *spec.extent[1:])
     return hipMemcpy3DParms(

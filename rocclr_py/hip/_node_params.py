@@ -15,6 +15,7 @@ from rocclr_py.core import (
     NodeType,
     RecordSpec,
     WaitSpec,
+    peers,
 )
 from rocclr_py.errors import HipError
 from rocclr_py.hip import _box_copies
@@ -41,9 +42,15 @@ from rocclr_py.hip._launch_structs import (
     hipMemsetParams,
 )
 from rocclr_py.hip._memory_enums import hipMemAllocationType, hipMemLocationType
-from rocclr_py.hip._memory_structs import hipMemcpy3DParms, hipMemLocation, hipMemPoolProps
+from rocclr_py.hip._memory_structs import (
+    hipMemAccessDesc,
+    hipMemcpy3DParms,
+    hipMemLocation,
+    hipMemPoolProps,
+)
 from rocclr_py.hip._pointer import PointerLike, address_of
 from rocclr_py.hip._pools import pool_device
+from rocclr_py.hip._struct import structs_of
 from rocclr_py.status import hipError_t
 
 #: A node's spec, and the buffers that must outlive it.
@@ -87,7 +94,8 @@ def kernel_params(node: PointerLike) -> hipKernelNodeParams:
 
 def copy_params(node: PointerLike) -> hipMemcpy3DParms:
     spec = spec_of(node, NodeType.COPY)
-    return _box_copies.parameters_of(spec.as_box() if isinstance(spec, CopySpec) else spec)
+    box = spec.as_box() if isinstance(spec, CopySpec) else spec
+    return _box_copies.parameters_of(box, hipGraphNode_t._live(node).content.keep)
 
 
 def fill(params: hipMemsetParams) -> Work:
@@ -127,6 +135,9 @@ def wait(event: PointerLike) -> Work:
 def allocation(params: hipMemAllocNodeParams) -> Work:
     params = hipMemAllocNodeParams.fromObj(params)
     device = pool_device(params.poolProps.location, params.poolProps.allocType)
+    for location, flags in structs_of(hipMemAccessDesc, params.accessDescs, params.accessDescCount):
+        if (reader := pool_device(location)) is not device and flags:
+            peers.grant(reader, device)
     return AllocSpec(params.bytesize, device.index), None
 
 

@@ -125,6 +125,15 @@ def test_a_graph_keeps_its_host_buffers_alive(bench):
     assert read(data) == [5]
 
 
+def test_a_copy_nodes_parameters_carry_its_host_buffers(bench):
+    graph, source = bench.graph(), np.int32([5])
+    node = ok(hip.hipGraphAddMemcpyNode1D(graph, None, 0, bench.device([0]), source, 4, ANY))
+    source = weakref.ref(source)
+    ok(hip.hipGraphMemcpyNodeSetParams(node, ok(hip.hipGraphMemcpyNodeGetParams(node))))
+    gc.collect()
+    assert source() is not None
+
+
 def test_a_handle_may_be_given_as_a_number(bench):
     stream = bench.free_stream()
     for form in (int(stream), stream.as_c_void_p(), hip.hipStream_t.fromObj(int(stream))):

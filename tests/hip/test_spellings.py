@@ -3,6 +3,7 @@
 import ctypes
 
 import numpy as np
+import pytest
 
 from rocclr_py import hip
 from rocclr_py.testing.conformance.runtime.support import (
@@ -192,3 +193,17 @@ def test_locations_stand_for_devices(bench):
     both = hip.hipMemAccessFlags.hipMemAccessFlagsProtReadWrite
     ok(hip.hipMemPoolSetAccess(pool, [hip.hipMemAccessDesc(location(0), both)], 1))
     assert ok(hip.hipMemPoolGetAccess(pool, location(0))) is both
+
+
+@pytest.mark.rocclr_devices(2)
+@pytest.mark.rocclr_needs("peer_access")
+@pytest.mark.rocclr_fresh
+def test_an_allocation_node_grants_the_access_that_it_lists(bench, rocclr_runtime):
+    def add(reader):
+        access = hip.hipMemAccessDesc(location(reader), hip.hipMemAccessFlags(3))
+        params = hip.hipMemAllocNodeParams(pool_props(), [access], 1, bytesize=4)
+        return code(hip.hipGraphAddMemAllocNode(bench.graph(), None, 0, params))
+
+    assert (add(1), add(999)) == ("Success", "InvalidValue")
+    owner, reader = rocclr_runtime._core.devices[:2]
+    assert owner in reader.granted_peers
