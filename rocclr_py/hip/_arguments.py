@@ -67,6 +67,10 @@ def pack(function: Function, kernelParams: PointerLike, extra: PointerLike = Non
         addresses = read_addresses(addresses, len(signature.parameters))
     given: Any = values or addresses or ()
     if len(given) != len(signature.parameters):
+        if values and len(given) == 1 and _holds_all_arguments(given[0], signature):
+            return bytes(given[0]).ljust(signature.argument_bytes, b"\0")[
+                : signature.argument_bytes
+            ]
         message = f"{declaration(signature)} takes {len(signature.parameters)} arguments"
         raise TypeError(f"{message}, not {len(given)}") if given else invalid(message)
     if (slots := _slots.get(function)) is None:
@@ -81,6 +85,15 @@ def pack(function: Function, kernelParams: PointerLike, extra: PointerLike = Non
             raise slot.refusal(f"has {slot.size} bytes, but the {name} given has {len(data)}")
         buffer[slot.place] = data
     return bytes(buffer)
+
+
+def _holds_all_arguments(value: Any, signature: Signature) -> bool:
+    """Say whether a value is a structure with a field in the place of each parameter."""
+    if not isinstance(value, ctypes.Structure):
+        return False
+    fields = [getattr(type(value), name) for name, *_ in value._fields_]
+    places = [(parameter.offset, parameter.type.size) for parameter in signature.parameters]
+    return [(field.offset, field.size) for field in fields] == places
 
 
 def unpack(signature: Signature, arguments: bytes) -> KernelParams:

@@ -14,9 +14,10 @@ class HiprtcLinkCreateOpts:
 
     def __init__(self, **options: object) -> None:
         for name in options:
-            if name not in hipJitOption.__members__ and not name.startswith("HIPRTC_JIT_"):
+            if name not in hipJitOption.__members__:
                 raise KeyError(f"{name!r} is not a member of hipJitOption")
-        self._arguments = len(options), list(options), list(options.values())
+        keys = [hipJitOption[name] for name in options]
+        self._arguments = len(options), keys, list(options.values())
 
     def __iter__(self) -> Iterator[Any]:
         return iter(self._arguments)

@@ -47,7 +47,7 @@ def test_enums_have_the_same_members():
     assert len(enums) >= 40
     for name, ours, theirs in enums:
         members = {
-            key: int(value) for key, value in ours.__members__.items() if "_JIT_INPUT_" not in key
+            key: int(value) for key, value in ours.__members__.items() if "HIPRTC_JIT_" not in key
         }
         assert members == {key: int(value) for key, value in theirs.__members__.items()}, name
 

@@ -92,6 +92,18 @@ def test_a_typed_pointer_in_kernel_params_is_the_argument(bench, mix, list_as):
     assert read(result, 1, np.float32) == EXPECTED
 
 
+def test_one_structure_may_hold_all_the_arguments(mix, result):
+    def packed(values):
+        fields = [(f"f{index}", type(value)) for index, value in enumerate(values)]
+        return [type("Arguments", (ctypes.Structure,), {"_fields_": fields})(*values)]
+
+    values = [*explicit(result.as_c_void_p())[:-1], (ctypes.c_float * 2)(0, 7)]
+    ok(launch(mix, extra=packed(values)))
+    assert read(result, 1, np.float32) == EXPECTED
+    with pytest.raises(TypeError, match="takes 6 arguments"):
+        launch(mix, extra=packed(values[::-1]))
+
+
 def test_extra_in_its_c_form(mix, result):
     buffer = bytearray(struct.pack("i3fPed2f", 1, 2, 3, 4, int(result), 5, 6, 0, 7))
     size = ctypes.c_size_t(len(buffer))

@@ -85,3 +85,10 @@ def test_a_failed_link_names_what_is_missing(tmp_path, capsys):
     assert "absent" in capsys.readouterr().err
     ok(hiprtc.hiprtcLinkDestroy(link))
     assert result(hiprtc.hiprtcLinkComplete(link)) == "INVALID_INPUT"
+
+
+def test_link_options_have_their_older_names_too():
+    _, keys, _ = hiprtc.ext.HiprtcLinkCreateOpts(HIPRTC_JIT_FMA=1, hipJitOptionLto=1)
+    assert keys == [hiprtc.hipJitOption.hipJitOptionFma, hiprtc.hiprtcJIT_option.HIPRTC_JIT_LTO]
+    with pytest.raises(KeyError, match="HIPRTC_JIT_FAM"):
+        hiprtc.ext.hiprtcLinkCreate2(HIPRTC_JIT_FAM=1)
