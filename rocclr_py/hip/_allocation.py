@@ -2,7 +2,7 @@
 
 from rocclr_py.core import Memory, allocation, ipc
 from rocclr_py.hip._calls import invalid, or_filling, output, outputs, status
-from rocclr_py.hip._convert import as_bits, as_size
+from rocclr_py.hip._convert import as_bits, as_size, as_uint
 from rocclr_py.hip._device_array import DeviceArray
 from rocclr_py.hip._finalizers import release
 from rocclr_py.hip._handles import hipEvent_t
@@ -79,7 +79,7 @@ def hipMallocPitch(width: int, height: int) -> tuple[Pointer, int]:
 
 @outputs(None, 0)
 def hipMemAllocPitch(widthInBytes: int, height: int, elementSizeBytes: int) -> tuple[Pointer, int]:
-    if elementSizeBytes not in (4, 8, 16):
+    if as_uint(elementSizeBytes) not in (4, 8, 16):
         raise invalid("the element size must be 4, 8 or 16")
     memory, pitch = allocation.malloc_pitch(current_core(), as_size(widthInBytes), as_size(height))
     return _pointer_to(memory), pitch

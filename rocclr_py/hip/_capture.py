@@ -1,6 +1,8 @@
 """Stream capture."""
 
-from rocclr_py.core import capture
+import weakref
+
+from rocclr_py.core import HostQueue, capture
 from rocclr_py.errors import HipError
 from rocclr_py.hip._calls import or_without, output, outputs, status
 from rocclr_py.hip._convert import as_bits, as_enum
@@ -26,7 +28,7 @@ __all__ = [
 _NONE = hipStreamCaptureStatus.hipStreamCaptureStatusNone
 
 
-class _LentArrays(dict[int, ListOfPointer]):
+class _LentArrays(weakref.WeakKeyDictionary[HostQueue, ListOfPointer]):
     """By stream, the C array of dependencies that was last handed out."""
 
 
@@ -82,7 +84,7 @@ def hipStreamGetCaptureInfo_v2(
     if isinstance(dependencies_out, list):
         dependencies_out[:] = nodes
     elif address_of(dependencies_out):
-        lent = state(_LentArrays)[queue.id] = ListOfPointer(nodes)
+        lent = state(_LentArrays)[queue] = ListOfPointer(nodes)
         write_address(dependencies_out, int(lent))
     graph = hipGraph_t._of(info.graph) if info.graph is not None else None
     return hipStreamCaptureStatus(info.status), info.id, graph, len(nodes)

@@ -110,7 +110,7 @@ def hipChooseDevice(prop: hipDeviceProp_t) -> int:
     wanted = hipDeviceProp_t.fromObj(prop)
 
     def score(index: int) -> int:
-        offered = _properties.properties(device_of(index))
+        offered = _properties.properties(device_of(index).info)
         return sum(getattr(offered, name) >= getattr(wanted, name) for name in _WISHES)
 
     return max(range(current_core().device_count()), key=score)
@@ -129,12 +129,12 @@ def hipDeviceReset() -> None:
 @or_filling("prop", "deviceId")
 @output()
 def hipGetDeviceProperties(deviceId: int) -> hipDeviceProp_t:
-    return _properties.properties(device_of(deviceId))
+    return _properties.properties(device_of(deviceId).info)
 
 
 @output(0)
 def hipDeviceGetAttribute(attr: hipDeviceAttribute_t, deviceId: int) -> int:
-    return _properties.attribute(device_of(deviceId), as_enum(attr, hipDeviceAttribute_t))
+    return _properties.attribute(device_of(deviceId).info, as_enum(attr, hipDeviceAttribute_t))
 
 
 @output()
@@ -208,7 +208,10 @@ def hipDeviceSetLimit(limit: hipLimit_t, value: int) -> None:
 
 def _require_stack_size(limit: hipLimit_t) -> None:
     if as_enum(limit, hipLimit_t) is not hipLimit_t.hipLimitStackSize:
-        raise HipError(hipError_t.hipErrorUnsupportedLimit, f"{limit.name} is not supported")
+        message = f"{limit.name} is not supported"
+        if limit is hipLimit_t.hipLimitMallocHeapSize:
+            message += "; on the CPU and OpenCL, -DROCCLR_HEAP_BYTES=N sizes a program's heap"
+        raise HipError(hipError_t.hipErrorUnsupportedLimit, message)
 
 
 @status

@@ -80,9 +80,9 @@ def hipKernelNameRefByPtr(
 def hipKernelGetParamInfo(kernel: PointerLike, paramIndex: int) -> tuple[int, int]:
     """Return a parameter's offset and size."""
     parameters = hipFunction_t._live(kernel).signature.parameters
-    if as_size(paramIndex) >= len(parameters):
+    if (index := as_size(paramIndex)) >= len(parameters):
         raise invalid(f"the kernel has {len(parameters)} parameters")
-    return parameters[paramIndex].offset, parameters[paramIndex].type.size
+    return parameters[index].offset, parameters[index].type.size
 
 
 @output(0)
@@ -147,7 +147,7 @@ def hipFuncSetSharedMemConfig(func: PointerLike, config: hipSharedMemConfig) -> 
 
 def _occupant(f: PointerLike, flags: int = 0) -> Function:
     if as_bits(flags) > 1:
-        raise invalid(f"unknown flags {flags:#x}")
+        raise invalid(f"unknown flags {as_bits(flags):#x}")
     return hipFunction_t._live(f, hipError_t.hipErrorInvalidValue)
 
 

@@ -87,8 +87,7 @@ def hipDrvPointerGetAttributes(
     data: Sequence[PointerLike],
     ptr: PointerLike,
 ) -> None:
-    _require_entries(numAttributes, attributes, data)
-    for index in range(numAttributes):
+    for index in _indices(numAttributes, attributes, data):
         _store_attribute(data[index], attributes[index], ptr)
 
 
@@ -102,9 +101,10 @@ def _store_attribute(data: PointerLike, attribute: hipPointer_attribute, ptr: Po
         write_bytes(data, struct.pack("i", value))
 
 
-def _require_entries(count: int, *lists: Sequence[object]) -> None:
-    if not 0 < count <= min(map(len, lists)):
+def _indices(count: int, *lists: Sequence[object] | None) -> range:
+    if not 0 < as_size(count) <= min(0 if each is None else len(each) for each in lists):
         raise invalid(f"the count, {count}, is 0 or exceeds a list's length")
+    return range(as_size(count))
 
 
 @status
@@ -198,8 +198,7 @@ def hipMemRangeGetAttributes(
     dev_ptr: PointerLike,
     count: int,
 ) -> None:
-    _require_entries(num_attributes, data, data_sizes, attributes)
-    for index in range(num_attributes):
+    for index in _indices(num_attributes, data, data_sizes, attributes):
         _store_range_attribute(data[index], data_sizes[index], attributes[index], dev_ptr, count)
 
 
@@ -224,5 +223,5 @@ def hipStreamAttachMemAsync(
         raise invalid("the memory is not managed")
     if as_size(length) not in (0, memory.size):
         raise invalid("the length must be 0 or the whole allocation's")
-    if flags not in (hipMemAttachGlobal, hipMemAttachHost, hipMemAttachSingle):
-        raise invalid(f"unknown flags {flags:#x}")
+    if as_bits(flags) not in (hipMemAttachGlobal, hipMemAttachHost, hipMemAttachSingle):
+        raise invalid(f"unknown flags {as_bits(flags):#x}")

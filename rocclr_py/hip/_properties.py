@@ -1,9 +1,10 @@
 """A device's properties and attributes, from what its backend reports."""
 
+import functools
 import re
 
-from rocclr_py.backend import Capability
-from rocclr_py.core import ARRAY_LIMITS, Device
+from rocclr_py.backend import Capability, DeviceInfo
+from rocclr_py.core import ARRAY_LIMITS
 from rocclr_py.hip._attribute_enum import hipDeviceAttribute_t
 from rocclr_py.hip._calls import invalid
 from rocclr_py.hip._device_structs import hipDeviceArch_t, hipDeviceProp_t, hipUUID_t
@@ -29,9 +30,8 @@ _PROPERTY_NAMES = {
 _NOT_ATTRIBUTES = re.compile(r"Unused\d|.*End|VendorSpecificBegin|Luid|MaxThreadsDim")
 
 
-def properties(device: Device) -> hipDeviceProp_t:
+def properties(info: DeviceInfo) -> hipDeviceProp_t:
     """Return the device's properties. Those that no backend reports are 0."""
-    info = device.info
     has = info.capabilities.__contains__
     major, minor = compute_capability(info.arch)
     arch = hipDeviceArch_t(**dict.fromkeys(hipDeviceArch_t.PROPERTIES(), 1))
@@ -87,11 +87,12 @@ def properties(device: Device) -> hipDeviceProp_t:
     )
 
 
-def attribute(device: Device, which: hipDeviceAttribute_t) -> int:
+@functools.lru_cache(maxsize=1024)
+def attribute(info: DeviceInfo, which: hipDeviceAttribute_t) -> int:
     name = which.name.removeprefix("hipDeviceAttribute")
     if _NOT_ATTRIBUTES.fullmatch(name):
         raise invalid(f"{which.name} is not an attribute with one number as its value")
-    values = properties(device)
+    values = properties(info)
     if found := re.fullmatch(r"MaxTexture(\d)D(Width|Height|Depth)", name):
         return ARRAY_LIMITS[int(found[1]) - 1][("Width", "Height", "Depth").index(found[2])]
     if name[:-1] in ("MaxBlockDim", "MaxGridDim"):

@@ -151,7 +151,7 @@ def hipEventRecordWithFlags(event: PointerLike, stream: PointerLike, flags: int)
     if as_bits(flags) == hipEventRecordExternal:
         raise HipError(hipError_t.hipErrorNotSupported, "use hipGraphAddEventRecordNode instead")
     if as_bits(flags):
-        raise invalid(f"unknown flags {flags:#x}")
+        raise invalid(f"unknown flags {as_bits(flags):#x}")
     hipEvent_t._get(event).record(queue_of(stream))
 
 

@@ -36,6 +36,9 @@ def test_a_failure_keeps_the_tuples_length_and_leaves_a_message():
 def test_numbers_convert_as_in_hip_python(bench):
     assert bench.own(hip.hipMalloc(size=4.0), hip.hipFree).size == 4
     assert bench.own(hip.hipMalloc(np.int64(4)), hip.hipFree).size == 4
+    assert ok(hip.hipKernelGetParamInfo(bench.kernel("add"), 1.0)) == (8, 4)
+    assert code(hip.hipEventRecordWithFlags(bench.event(), None, 4.0)) == "InvalidValue"
+    assert code(hip.hipDrvPointerGetAttributes(1.0, None, None, None)) == "InvalidValue"
     with pytest.raises(OverflowError):
         hip.hipMalloc(-1)
     with pytest.raises(TypeError):
