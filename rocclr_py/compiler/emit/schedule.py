@@ -62,6 +62,9 @@ def write_kernel(plan: Plan, includes: Collection[str] = ()) -> str:
         constants["RC_CALLS_OUT"] = 1
     if any(value.type is Type.I128 for value in kernel.values()):
         constants["RC_WIDE_INTEGERS"] = 1
+    for each in kernel.function.values():
+        if each.op == "math":
+            constants[f"RC_MATH_{each.args[0].type.tag}"] = 1
     if plan.compact:
         constants["RC_MANY_IRREGULAR"] = 1
     for name, value in constants.items():

@@ -7,10 +7,18 @@ from collections.abc import Sequence
 from rocclr_py.compiler.emit.scalar import ClangDialect
 from rocclr_py.compiler.portable.form import Type, Value
 
-#: The maths functions that host/include/vector_math.h has. Others run a lane at a time.
+#: The maths functions that host/include/math has. Others run a lane at a time.
 VECTOR_MATH = frozenset(
-    {"exp", "exp2", "log", "rsqrt", "expf", "exp2f", "exp10f", "expm1f", "powf", "rsqrtf"}
-    | {"logf", "log2f", "log10f", "log1pf", "sinf", "cosf", "tanhf", "erff"}
+    name + suffix
+    for names in (
+        ("ldexp", "logb", "ilogb", "nextafter", "fmod", "remainder"),
+        ("exp", "exp2", "exp10", "expm1", "sinh", "cosh", "tanh"),
+        ("log", "log2", "log10", "log1p", "asinh", "acosh", "atanh"),
+        ("sin", "cos", "tan", "asin", "acos", "atan", "atan2"),
+        ("erf", "erfc", "pow", "cbrt", "rsqrt", "hypot"),
+    )
+    for name in names
+    for suffix in ("", "f")
 )
 
 
