@@ -63,6 +63,10 @@ _WISHES = (
 )
 
 
+class _Attributes(dict[tuple[int, hipDeviceAttribute_t], int]):
+    """By device. Programs ask before each launch, and an answer takes all the properties."""
+
+
 class _StackSizes(dict[int, int]):
     """By device. Backends size a kernel's stack themselves, so this is only reported back."""
 
@@ -134,7 +138,11 @@ def hipGetDeviceProperties(deviceId: int) -> hipDeviceProp_t:
 
 @output(0)
 def hipDeviceGetAttribute(attr: hipDeviceAttribute_t, deviceId: int) -> int:
-    return _properties.attribute(device_of(deviceId).info, as_enum(attr, hipDeviceAttribute_t))
+    device, attr = device_of(deviceId), as_enum(attr, hipDeviceAttribute_t)
+    known = state(_Attributes)
+    if (device.index, attr) not in known:
+        known[device.index, attr] = _properties.attribute(device.info, attr)
+    return known[device.index, attr]
 
 
 @output()

@@ -1,6 +1,5 @@
 """A device's properties and attributes, from what its backend reports."""
 
-import functools
 import re
 
 from rocclr_py.backend import Capability, DeviceInfo
@@ -87,7 +86,6 @@ def properties(info: DeviceInfo) -> hipDeviceProp_t:
     )
 
 
-@functools.lru_cache(maxsize=1024)
 def attribute(info: DeviceInfo, which: hipDeviceAttribute_t) -> int:
     name = which.name.removeprefix("hipDeviceAttribute")
     if _NOT_ATTRIBUTES.fullmatch(name):
