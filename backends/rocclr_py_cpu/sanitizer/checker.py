@@ -63,7 +63,7 @@ class Checker:
                 return
             finding = self.ffi.new("struct rc_finding *")
             while self.lib.rc_take_finding(self.handle, finding):
-                is_warning = finding.kind == self.lib.RC_FOUND_EARLY_EXIT
+                is_warning = finding.kind >= self.lib.RC_FOUND_EARLY_EXIT
                 reports = self._warnings if is_warning else self._errors[finding.device]
                 reports.append(self._describer.describe(finding))
 

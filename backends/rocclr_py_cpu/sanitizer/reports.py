@@ -99,7 +99,7 @@ class Describer:
         if is_conflict:
             headline, details = self._conflict(finding)
         elif kind >= lib.RC_FOUND_BARRIERS:
-            headline, details = self._meeting(finding)
+            headline, details = self._misstep(finding)
         else:
             headline = self._bad_access(finding)
             details = [self._act(f"{finding.size}-byte {_verb(actor)} by", actor)]
@@ -107,7 +107,7 @@ class Describer:
                 code = hipError_t.hipErrorIllegalAddress
         place = self._place(actor) if actor.site else self._place(other)
         # The warnings module puts the place in front of a warning.
-        prefix = "{}:{}: ".format(*place) if place[0] and kind != lib.RC_FOUND_EARLY_EXIT else ""
+        prefix = "{}:{}: ".format(*place) if place[0] and kind < lib.RC_FOUND_EARLY_EXIT else ""
         is_per_block = finding.object.kind in (lib.RC_OBJECT_SHARED, lib.RC_OBJECT_LOCAL)
         return Report(
             code,
@@ -158,7 +158,7 @@ class Describer:
         between = "threads of a block" if actor.block == other.block else "blocks"
         return f"data race between {between} at {where}", details
 
-    def _meeting(self, finding: Any) -> tuple[str, list[str]]:
+    def _misstep(self, finding: Any) -> tuple[str, list[str]]:
         actor, other = finding.actor, finding.other
         if finding.kind == self._lib.RC_FOUND_BARRIERS:
             details = [self._act("barrier of", each) for each in (actor, other)]
@@ -166,6 +166,12 @@ class Describer:
         if finding.kind == self._lib.RC_FOUND_GRID_SYNC:
             headline = "a block exits before a grid sync that others wait at, which hangs a GPU"
             return headline, [self._act("reached by", actor)]
+        if finding.kind == self._lib.RC_FOUND_BAD_FREE:
+            what = "was freed already" if finding.detail else "malloc did not return"
+            return f"free of a pointer that {what}", [self._act("freed by", actor)]
+        if finding.kind == self._lib.RC_FOUND_UNSET_LOCAL:
+            details = [self._act("declared by", actor), self._act("used by", other)]
+            return "a local variable is used before it is set", details
         if finding.kind == self._lib.RC_FOUND_EARLY_EXIT:
             headline = (
                 "some threads exit before a barrier that others wait at, which is not portable"
@@ -206,6 +212,7 @@ class Describer:
         kind = {
             lib.RC_OBJECT_PINNED: "pinned allocation",
             lib.RC_OBJECT_MANAGED: "managed allocation",
+            lib.RC_OBJECT_HEAP: "device heap block",
             lib.RC_OBJECT_FOREIGN: "registered host memory",
         }.get(target.kind, "pool allocation" if target.pooled else "global memory allocation")
         return f"the {kind} at {target.start:#x} ({size}{self._argument(finding)})"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import json
+import re
 from pathlib import Path
 
 import attrs
@@ -12,6 +13,7 @@ from rocclr_py.compiler import cache, host
 from rocclr_py.compiler.code_object import CodeObject, DataImage
 
 INCLUDE_DIRECTORY = Path(__file__).parent / "include"
+_HEAP_SYMBOL = re.compile(r"_ZN8__rocclr\d+heap_")
 
 
 @attrs.frozen
@@ -47,9 +49,7 @@ class CheckedKernel:
 
 def checked_data(code: CodeObject) -> CheckedData:
     def describe() -> bytes:
-        from rocclr_py.compiler.frontend import sanitizer_ir
-
-        layout = host.linked_program(sanitizer_ir(code)).layout
+        layout = host.linked_program(_checked_ir(code)).layout
         image = layout.image()
         contents = [(offset, content.hex()) for offset, content in image.contents]
         variables = {
@@ -72,12 +72,13 @@ def checked_data(code: CodeObject) -> CheckedData:
 def checked_kernel(code: CodeObject, symbol: str) -> CheckedKernel:
     @functools.cache
     def translate() -> tuple[host.HostSource, bytes]:
-        from rocclr_py.compiler.frontend import sanitizer_ir
         from rocclr_py.compiler.host.translate import translate
         from rocclr_py.compiler.sanitize.instrument import instrument
 
-        kernel = host.linked_program(sanitizer_ir(code)).kernel(symbol, code.target.warp_size)
-        sites = instrument(kernel)
+        program = host.linked_program(_checked_ir(code))
+        kernel = program.kernel(symbol, code.target.warp_size)
+        data = program.layout.variables
+        sites = instrument(kernel, [data[each] for each in data if _HEAP_SYMBOL.match(each.symbol)])
         variables = [
             (
                 each.name,
@@ -101,6 +102,26 @@ def checked_kernel(code: CodeObject, symbol: str) -> CheckedKernel:
     )
 
 
-def _entry(code: CodeObject, *parts: str) -> str:
+def _checked_ir(code: CodeObject) -> tuple[str]:
+    """IR in which each access to global, shared, constant or array memory is as it was written.
+
+    Calls are inlined and other locals are in registers.
+    """
+
+    def build() -> bytes:
+        from rocclr_py.compiler.frontend import link, program
+        from rocclr_py.compiler.sanitize.annotate import annotate
+
+        # Lifetime markers would route each break and return through a switch on a cleanup code.
+        parsed = program.Program.parse(
+            code.sources, code.target, "-Xclang", "-disable-lifetime-markers"
+        )
+        texts = [annotate(text) for text in parsed.texts()]
+        return link.simplify_for_sanitizer(texts, code.target.warp_size).encode()
+
+    return (cache.get_bytes(_entry(code, suffix=".ll"), build).decode(),)
+
+
+def _entry(code: CodeObject, *parts: str, suffix: str = ".json") -> str:
     compiler = cache.files_fingerprint(Path(__file__).parents[1])
-    return cache.key("sanitize", compiler, str(code.digest), str(code.target), *parts) + ".json"
+    return cache.key("sanitize", compiler, str(code.digest), str(code.target), *parts) + suffix

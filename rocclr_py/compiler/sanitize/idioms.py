@@ -40,8 +40,9 @@ class Idioms:
                 self.moved.update(_moved_pieces(block, flow.users))
             self._bit_field_updates.update(_bit_field_updates(flow))
             for poll in _polls(flow):
-                self._polls.add(poll)
-                polled.add(origins[poll.args[0]].op)
+                if not origins.is_allocators(poll):
+                    self._polls.add(poll)
+                    polled.add(origins[poll.args[0]].op)
             self._first_guesses.update(_first_guesses(flow))
         # Without a fence or a poll, volatile only keeps a warp in step. Those that serve a flag in
         # global memory say nothing of shared memory.

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
+
 import attrs
 
 from rocclr_py.compiler.emit.scalar import crosses_blocks
@@ -18,9 +20,11 @@ from rocclr_py.compiler.portable.form import (
     Variable,
     const,
 )
+from rocclr_py.compiler.sanitize.annotate import RELEASED, UNSET, UNSET_ARRAY, note_of
+from rocclr_py.compiler.sanitize.conditions import join_conditions
 from rocclr_py.compiler.sanitize.flow import Flow
 from rocclr_py.compiler.sanitize.idioms import Idioms
-from rocclr_py.compiler.sanitize.marks import Marks
+from rocclr_py.compiler.sanitize.marks import Marks, is_source_of_marks
 from rocclr_py.compiler.sanitize.pointers import ACCESSES, Origins
 from rocclr_py.compiler.sanitize.sites import Flag, Sites, check
 
@@ -31,10 +35,17 @@ _LOCAL_ALIGNMENT = 16
 _RELEASING = ("release", "acq_rel", "seq_cst")
 
 
-def instrument(kernel: Kernel) -> Sites:
-    """Change a kernel in place, and return what its numbers stand for."""
-    flows = [Flow(function) for function in (kernel.function, *kernel.callees)]
-    origins = {flow: Origins(flow) for flow in flows}
+def instrument(kernel: Kernel, heap: Collection[Variable]) -> Sites:
+    """Change a kernel in place, and return what its numbers stand for.
+
+    ``heap`` holds the variables of malloc and free.
+    """
+    flows = []
+    for function in (kernel.function, *kernel.callees):
+        if any(is_source_of_marks(value) for value in function.values()):
+            join_conditions(function)
+        flows.append(Flow(function))
+    origins = {flow: Origins(flow, heap) for flow in flows}
     sites, idioms, end = Sites(), Idioms(origins), 0
     for variable in sorted(kernel.shared, key=lambda each: each.is_dynamic):
         sites.number(variable)
@@ -77,7 +88,9 @@ class _Pass:
         self._marks.finish()
 
     def _instruction(self, build: Builder, value: Value) -> None:
-        if value.op in ACCESSES:
+        if note := note_of(value):
+            self._note(build, value, note)
+        elif value.op in ACCESSES and not self._origins.is_allocators(value):
             self._access(build, value)
         elif value.op in SYNC_POINTS:
             self._sync(build, value)
@@ -87,6 +100,19 @@ class _Pass:
             check(build, "fence", crosses_blocks(value.attr))
         elif value.op != "fence":  # The checker runs one block at a time.
             build.block.body.append(value)
+
+    def _note(self, build: Builder, value: Value, note: str) -> None:
+        """Turn a note into code. All ones stand out as garbage: NaN, -1 or a wild pointer."""
+        if note in (UNSET, UNSET_ARRAY):
+            if note == UNSET_ARRAY:
+                size = const(Type.I64, self._declared[value.args[0]].size)
+                check(build, "fill_words", value.args[0], -1, size)
+            value.op, value.attr, value.args = "const", value.type.all_ones, []
+            return
+        if note == RELEASED:
+            value.args.append(const(Type.I32, self._sites.add(value)))
+        value.op, value.attr = "hostcall", f"rc_{note}"
+        build.block.body.append(value)
 
     def _local(self, build: Builder, value: Value) -> None:
         build.block.body.append(value)

@@ -1,7 +1,7 @@
-"""Follows what shuffles read from inactive lanes, so that only a use of it is reported.
+"""Follows garbage, from an inactive lane or an unset local, so that only a use of it is reported.
 
-A reduction over part of a warp makes such reads by the dozen, in lanes whose results nobody wants.
-So each value that may hold one gets a second value, its mark, which is 0 while it does not.
+A reduction over part of a warp shuffles garbage by the dozen, in lanes whose results nobody wants.
+So each value that may hold some gets a second value, its mark, which is 0 while it does not.
 """
 
 from __future__ import annotations
@@ -21,12 +21,25 @@ from rocclr_py.compiler.portable.form import (
     Variable,
     const,
 )
+from rocclr_py.compiler.sanitize.annotate import UNSET, UNSET_ARRAY, note_of
 from rocclr_py.compiler.sanitize.flow import Flow
 from rocclr_py.compiler.sanitize.pointers import Origins
 from rocclr_py.compiler.sanitize.sites import Sites, check
 
 _CLEAN = const(Type.I32, 0)
 _MARK_ACCESS = Access(Space.LOCAL, 4)
+#: RC_MARK_UNSET.
+_UNSET_MARK = 0xFF << 16
+
+
+def is_source_of_marks(value: Value) -> bool:
+    return value.op == "read_lane" or note_of(value) in (UNSET, UNSET_ARRAY)
+
+
+def _is_truth(value: Value) -> bool:
+    """Whether it is a bool, or one widened to 0 or 1."""
+    widens = value.op == "select" and [arg.constant for arg in value.args[1:]] == [1, 0]
+    return value.type is Type.BOOL or widens
 
 
 class Marks:
@@ -66,7 +79,17 @@ class Marks:
         for value in flow.values:
             if value.op == "load":
                 loads[self._origins[value.args[0]]].append(value)
-        todo = [value for value in flow.values if value.op == "read_lane"]
+        # A store through a pointer of another origin would leave the local's marks behind.
+        escaping = self._origins.escaping_locals()
+        todo = [
+            value
+            for value in filter(is_source_of_marks, flow.values)
+            if value.op == "read_lane"
+            or not any(
+                user.op == "store" and self._local_of(user) in escaping
+                for user in flow.users[value]
+            )
+        ]
         while todo:
             if (value := todo.pop()) in self._reached:
                 continue
@@ -143,27 +166,45 @@ class Marks:
                 self._use(
                     build, value, [self._load(build, self._slots(build, local, words, 8 * count))]
                 )
+        elif note_of(value) in (UNSET, UNSET_ARRAY):
+            if value in self._reached:
+                self._declare(build, value)
         elif op in PURE or op == "ballot":
             if value in self._reached:
                 self._marks[value] = self._compute(build, value, marks)
         elif op != "read_lane":
             self._use(build, value, marks)
 
+    def _declare(self, build: Builder, unset: Value) -> None:
+        mark = self._marks[unset] = const(Type.I32, _UNSET_MARK | self._sites.add(unset))
+        if unset.args:
+            shadow = self._shadows[unset.args[0]]
+            check(build, "fill_words", shadow, mark, const(Type.I64, shadow.attr.size))
+
     def _compute(self, build: Builder, value: Value, marks: list[Value]) -> Value:
         args = value.args
         if value.op == "select":
-            marks = [marks[0], build.select(args[0], marks[1], marks[2])]
-        elif value.op in ("and", "mul") and marks.count(_CLEAN) == 1:
-            # A factor or mask of 0 throws the other operand away.
-            clean = marks.index(_CLEAN)
-            return build.select(build.binary("ne", args[clean], 0), marks[1 - clean], 0)
-        return self._merge(build, marks)
+            mark = self._merge(build, [marks[0], build.select(args[0], marks[1], marks[2])])
+            if value.type is not Type.BOOL:
+                return mark
+            # Between two clean values that are alike, the choice does not matter.
+            alike = build.binary("eq", args[1], args[2])
+            are_clean = build.binary("eq", self._merge(build, marks[1:]), 0)
+            return build.select(build.binary("and", alike, are_clean), _CLEAN, mark)
+        mark = self._merge(build, marks)
+        if value.op in ("and", "mul") or (value.op == "or" and all(map(_is_truth, args))):
+            # An operand of 0 throws the other away, and so does a true one of `or`.
+            for arg, own in zip(args, marks, strict=True):
+                decides = build.binary("ne" if value.op == "or" else "eq", arg, 0)
+                is_clean = build.binary("eq", own, 0)
+                mark = build.select(build.binary("and", decides, is_clean), _CLEAN, mark)
+        return mark
 
     def after_local(self, build: Builder, local: Value) -> None:
         if local in self._holders:
             variable = Variable("marks", round_up(max(local.attr.size, 1), 4), 4, Space.LOCAL)
             self._shadows[local] = build.emit("local", Type.PTR, attr=variable)
-            check(build, "clear", self._shadows[local], const(Type.I64, variable.size))
+            check(build, "fill_words", self._shadows[local], 0, const(Type.I64, variable.size))
 
     def _slots(self, build: Builder, local: Value, pointer: Value, size: int) -> list[Value]:
         shadow = self._shadows[local]

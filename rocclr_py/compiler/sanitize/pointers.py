@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from rocclr_py.compiler.portable.form import Value
+from collections.abc import Collection
+
+from rocclr_py.compiler.portable.form import Value, Variable
+from rocclr_py.compiler.sanitize.annotate import UNSET_ARRAY, note_of
 from rocclr_py.compiler.sanitize.flow import Flow
 
 ACCESSES = frozenset({"load", "store", "atomic", "cas"})
@@ -11,7 +14,8 @@ ACCESSES = frozenset({"load", "store", "atomic", "cas"})
 class Origins:
     """Where pointers of different origins meet, the result is an origin of its own."""
 
-    def __init__(self, flow: Flow) -> None:
+    def __init__(self, flow: Flow, heap: Collection[Variable]) -> None:
+        self._heap = heap
         self._values = flow.values
         self._origins: dict[Value, Value] = {}
         first_mention: dict[object, Value] = {}
@@ -29,6 +33,11 @@ class Origins:
     def __getitem__(self, pointer: Value) -> Value:
         """A shared or global variable's origin may be a mention that does not dominate."""
         return self._origins.get(pointer, pointer)
+
+    def is_allocators(self, access: Value) -> bool:
+        """Whether an access is the bookkeeping of malloc or free, which orders nothing."""
+        origin = self[access.args[0]]
+        return origin.op == "global" and origin.attr in self._heap
 
     def _derive(self, value: Value) -> Value:
         if value.op == "ptradd":
@@ -49,4 +58,5 @@ class Origins:
             if self[arg].op == "local"
             and self[value] is not self[arg]
             and not (value.op in ACCESSES and position == 0)
+            and note_of(value) != UNSET_ARRAY
         }

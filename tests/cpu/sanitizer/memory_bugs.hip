@@ -220,3 +220,58 @@ KERNEL(uninitialised_member_of_a_copy) {
     copy = *(int2 *)u;
     o[0] = copy.y + 1; // here
 }
+
+// <<<1, 1>>> out-of-bounds write; local variable 'row' (16 bytes)
+KERNEL(constant_index_into_a_wrapped_array) {
+    struct {
+        float values[4];
+    } row = {};
+    row.values[4] = 1; // here
+    o[0] = row.values[0];
+}
+
+// <<<1, 1>>> illegal write
+KERNEL(pointer_set_on_one_path_only) {
+    int *target;
+    if (o[0])
+        target = o;
+    *target = 1; // here
+}
+
+// <<<1, 2>>> out-of-bounds write; just past the end; device heap block; (12 bytes)
+KERNEL(heap_write_past_end) {
+    int *block = (int *)malloc(12);
+    block[2 + t] = 1; // here
+}
+
+// <<<1, 1>>> out-of-bounds read; device heap block; (32 bytes)
+KERNEL(heap_overrun_into_the_next_block) {
+    int *first = new int[8](), *second = new int[8]();
+    o[0] = first[second - first]; // here
+}
+
+// <<<1, 1>>> use after free: read; device heap block
+KERNEL(heap_use_after_free) {
+    int *number = new int(1);
+    delete number;
+    o[0] = *number; // here
+}
+
+// <<<1, 1>>> uninitialised; device heap block
+KERNEL(heap_block_that_is_reused) {
+    delete new int(1);
+    int *number = new int;
+    o[0] = *number; // here
+}
+
+// <<<1, 1>>> free of a pointer that was freed already
+KERNEL(heap_double_free) {
+    void *block = malloc(100);
+    free(block);
+    free(block); // here
+}
+
+// <<<1, 1>>> free of a pointer that malloc did not return
+KERNEL(free_of_an_argument) {
+    free(o); // here
+}

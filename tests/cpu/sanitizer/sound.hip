@@ -291,3 +291,51 @@ KERNEL(copy_of_a_long_and_nearly_empty_struct) {
     copy = list;
     o[0] = copy.count + copy.items[0];
 }
+
+// <<<1, 40>>> 39
+KERNEL(shuffle_tested_before_its_guard) {
+    int next = __shfl_down(t / 4, 1), most = t;
+    bool is_tail = next != t / 4 || t == 39;
+    if (is_tail && ((next != t / 4) | (t == 39)) && (t == 39 || next > t / 4))
+        u[t / 4] = t;
+    for (int d = 32; d; d /= 2) {
+        int other = __shfl_down(most, d);
+        if (other > most && t + d < 40)
+            most = other;
+    }
+    o[t] = most;
+}
+
+// <<<3, 8>>> 72
+KERNEL(heap_blocks_change_hands) {
+    __shared__ int *common;
+    if (t == 0)
+        common = new int[8];
+    __syncthreads();
+    int *own = (int *)malloc(16), *end = own + 4;
+    end[-1] = 3;
+    common[t] = own[3];
+    free(own);
+    free(nullptr);
+    __syncthreads();
+    atomicAdd(o, common[7 - t]);
+    __syncthreads();
+    if (t == 0)
+        delete[] common;
+}
+
+__device__ void split(int number, int &low, int *high) { low = number % 8, *high = number / 8; }
+// <<<1, 64>>> 21
+KERNEL(locals_that_are_set_late) {
+    int broadcast, low, high, items[4], first[2], second[2], unused;
+    if (t == 0)
+        broadcast = 18;
+    broadcast = __shfl(broadcast, 0);
+    split(broadcast, low, &high);
+    for (int i = 0; i < 4; i++)
+        if (i <= t)
+            items[i] = low + high;
+    int *chosen = t % 2 ? first : second, copy = unused;
+    chosen[1] = 1;
+    o[t] = (t % 2 ? first[1] : second[1]) + (t < 3 ? 5 * items[t] : items[3]) + (t < 0 ? copy : 0);
+}

@@ -281,3 +281,17 @@ KERNEL(grid_sync_after_a_bounds_check) {
         return;
     cooperative_groups::this_grid().sync(); // here
 }
+
+// <<<2, 1>>> data race between blocks
+KERNEL(malloc_is_no_fence) {
+    void *block = malloc(8);
+    o[0] += 1; // here
+    free(block);
+}
+
+// <<<1, 40>>> inactive lane 40
+KERNEL(shuffle_with_a_guard_that_is_off_by_one) {
+    int next = __shfl_down(t, 1); // here
+    if (next != t && t < 40)
+        o[t] = 1;
+}

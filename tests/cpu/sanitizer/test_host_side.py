@@ -262,6 +262,26 @@ def test_an_early_exit_is_one_warning():
     assert (warning.filename, warning.lineno) == ("k.hip", 11)
 
 
+@pytest.mark.parametrize(
+    ("declaration", "total"), [("float sum;", "sum"), ("float sums[2][3];", "sums[1][n % 3]")]
+)
+def test_an_unset_local_is_a_warning_and_shows_in_the_result(declaration, total):
+    source = f"""__global__ void add_up(float* o, int n) {{
+        {declaration}
+        for (int i = 0; i < n; i++) {total} += i;
+        o[threadIdx.x] = {total};
+    }}"""
+    out = rc.zeros(4, np.float32)
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        rc.Program(source, name="sum.hip").kernel("add_up")[1, 4](out, 5)
+        assert np.isnan(out.numpy()).all()
+    (warning,) = caught
+    assert (warning.filename, warning.lineno) == ("sum.hip", 2)
+    assert "used before it is set" in str(warning.message)
+    assert "at sum.hip:4" in str(warning.message)
+
+
 def test_repeats_are_folded_and_a_header_is_quoted():
     kernel("spread")[100, 64](rc.empty(8, np.uint8), 1)
     message = str(fault())

@@ -52,6 +52,7 @@ def test_every_kernel_is_a_case():
     assert len(BUGS) >= 40
 
 
+@pytest.mark.filterwarnings("ignore:a local variable is used before it is set")
 @pytest.mark.parametrize(("file", "name", "shape", "words", "lines"), BUGS)
 def test_a_bug_is_reported_at_its_lines(sanitized, file, name, shape, words, lines):
     with pytest.raises(rc.KernelFault) as caught:

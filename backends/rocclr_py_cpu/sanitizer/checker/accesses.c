@@ -90,6 +90,10 @@ static __attribute__((noinline)) struct allocation *find_object(struct block *bl
     if (!allocation)
         allocation = allocation_near(block->checker, address);
     *found = allocation ? allocation->object : (struct rc_object){.kind = RC_OBJECT_NONE};
+    if (allocation && allocation->cells)
+        *found = heap_block_at(allocation, origin);
+    if (allocation && allocation->cells && !found->kind)
+        *found = heap_block_at(allocation, address);
     return allocation;
 }
 
@@ -147,13 +151,10 @@ static void unset(struct rc_context *context, rc_u32 thread, char *pointer, rc_u
     struct allocation *allocation = find_object(block, thread, address, address, &found);
     if ((!allocation && found.kind != RC_OBJECT_SHARED) || !contains(&found, address, size))
         return;
-    struct shadow *shadow = allocation ? &allocation->shadow : &block->shared_shadow;
-    uint64_t offset = address - (allocation ? found.start : (uint64_t)block->shared);
-    for (uint64_t at = offset; at < offset + size; at++) {
-        struct detail *detail = shadow->pages[at / PAGE_BYTES].detail;
-        if (detail)
-            detail->initialised[at % PAGE_BYTES / 8] &= ~(1u << at % 8);
-    }
+    if (allocation)
+        set_uninitialised(&allocation->shadow, address - allocation->object.start, size);
+    else
+        set_uninitialised(&block->shared_shadow, address - (uint64_t)block->shared, size);
 }
 
 /* Checks bytes that lie within one aligned group of eight. */
@@ -208,7 +209,7 @@ HOT char *check_as(struct rc_context *context, rc_u32 thread, char *pointer, cha
     } else {
         allocation = find_object(block, thread, address, (uint64_t)origin, &found);
         valid = found.kind && !found.freed && is_reachable(block->operation, &found);
-        if (valid && allocation)
+        if (valid && allocation && !allocation->cells)
             *cached = allocation;
     }
     valid &= contains(object, address, size) && !(address & (alignment - 1)) &&
@@ -239,7 +240,7 @@ HOT char *check_as(struct rc_context *context, rc_u32 thread, char *pointer, cha
         return reject(block, COPY_OF(&access), alignment);
 
     struct shadow *shadow = allocation ? &allocation->shadow : &block->shared_shadow;
-    uint64_t offset = address - (allocation ? object->start : (uint64_t)block->shared);
+    uint64_t offset = address - (allocation ? allocation->object.start : (uint64_t)block->shared);
     if (LIKELY(offset % 8 + size <= 8))
         check_piece(&access, shadow, offset, size, site);
     else

@@ -44,6 +44,7 @@ static struct allocation *allocation_near(struct rc_checker *checker, uint64_t a
 
 static void allocation_destroy(struct allocation *allocation) {
     shadow_resize(&allocation->shadow, 0);
+    free(allocation->cells);
     free(allocation);
 }
 

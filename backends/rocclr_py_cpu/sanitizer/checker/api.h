@@ -9,6 +9,7 @@ enum rc_object_kind {
     RC_OBJECT_PINNED,
     RC_OBJECT_MANAGED,
     RC_OBJECT_FOREIGN, /* the program's own host memory, registered or borrowed */
+    RC_OBJECT_HEAP,    /* from a kernel's malloc */
     RC_OBJECT_GLOBAL,
     RC_OBJECT_CONSTANT,
     RC_OBJECT_SHARED,
@@ -86,11 +87,14 @@ enum rc_finding_kind {
     RC_FOUND_UNINITIALISED,
     RC_FOUND_RACE,
     RC_FOUND_HAZARD,
-    /* The rest concern threads, not memory. */
+    /* From here on, they concern no access. */
     RC_FOUND_BARRIERS,
     RC_FOUND_GRID_SYNC,
     RC_FOUND_INACTIVE_LANE,
-    RC_FOUND_EARLY_EXIT /* only a warning */
+    RC_FOUND_BAD_FREE,
+    /* The rest are only warnings. */
+    RC_FOUND_EARLY_EXIT,
+    RC_FOUND_UNSET_LOCAL
 };
 
 struct rc_actor {
@@ -109,7 +113,8 @@ struct rc_finding {
     struct rc_object object;
     uint64_t address;
     uint32_t size;
-    /* The alignment that was due, the inactive lane, or whether a wild address is local. */
+    /* The alignment that was due, the inactive lane, or whether a wild address is local or a bad
+     * free is a second one. */
     uint32_t detail;
     int32_t argument; /* the offset of a kernel argument that points into the object, or -1 */
 };

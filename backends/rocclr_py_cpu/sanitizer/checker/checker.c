@@ -9,6 +9,7 @@
 #include "shadow.c"
 #include "allocations.c"
 #include "findings.c"
+#include "heap.c"
 #include "order.c"
 #include "meetings.c"
 #include "races.c"

@@ -58,8 +58,14 @@ struct shadow {
     bool always_initialised;
 };
 
+/* The block of a kernel's malloc that covers 16 bytes of the heap. Between blocks, `start` is 0. */
+struct heap_cell {
+    uint32_t start, size : 31, freed : 1;
+};
+
 struct allocation {
     struct rc_object object;
+    struct heap_cell *cells; /* null unless it is a program's heap */
     uint64_t capacity;
     struct shadow shadow;
 };

@@ -1,6 +1,10 @@
 /* What has been found. Repeats of a finding only raise its count. */
 #include "checker.h"
 
+static bool is_warning(const struct rc_finding *finding) {
+    return finding->kind >= RC_FOUND_EARLY_EXIT;
+}
+
 static bool is_repeat(const struct rc_finding *old, const struct rc_finding *new) {
     const struct rc_actor *first = &old->actor, *second = &old->other;
     if (old->kind != new->kind || first->operation.id != new->actor.operation.id ||
@@ -12,7 +16,7 @@ static bool is_repeat(const struct rc_finding *old, const struct rc_finding *new
 }
 
 static bool repeats_warning(const struct rc_finding *old, const struct rc_finding *new) {
-    return old->kind == RC_FOUND_EARLY_EXIT && new->kind == old->kind &&
+    return is_warning(old) && new->kind == old->kind &&
            old->actor.operation.label == new->actor.operation.label &&
            old->actor.site == new->actor.site;
 }
@@ -38,9 +42,8 @@ static int32_t argument_pointing_into(const struct rc_operation *operation,
 
 static COLD void report(struct rc_operation *operation, struct rc_finding finding) {
     struct rc_checker *checker = operation->checker;
-    bool is_warning = finding.kind == RC_FOUND_EARLY_EXIT;
     uint32_t count = checker->finding_count;
-    operation->failed |= !is_warning;
+    operation->failed |= !is_warning(&finding);
     for (uint32_t index = 0; index < count; index++) {
         struct rc_finding *old = &checker->findings[index];
         if (is_repeat(old, &finding) || repeats_warning(old, &finding)) {
@@ -49,7 +52,7 @@ static COLD void report(struct rc_operation *operation, struct rc_finding findin
         }
     }
     /* Warnings must leave room for errors. */
-    if (count >= (is_warning ? MOST_FINDINGS / 2 : MOST_FINDINGS))
+    if (count >= (is_warning(&finding) ? MOST_FINDINGS / 2 : MOST_FINDINGS))
         return;
     finding.count = 1;
     finding.device = operation->device;

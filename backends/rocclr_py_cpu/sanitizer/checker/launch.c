@@ -104,6 +104,8 @@ static struct block *take_block(struct rc_operation *operation, struct rc_contex
                                                  .access = check_access,
                                                  .unset = unset,
                                                  .declare_local = declare_local,
+                                                 .allocated = allocated,
+                                                 .release_to_heap = release_to_heap,
                                                  .fence = fence,
                                                  .arrive = arrive,
                                                  .leave_barrier = leave_barrier,

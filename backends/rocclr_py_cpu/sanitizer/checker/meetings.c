@@ -86,6 +86,10 @@ static void warn_of_early_exits(struct block *block) {
 static void use_marked(struct rc_context *context, rc_u32 thread, rc_u32 mark, rc_u32 site) {
     struct block *block = (struct block *)context;
     uint32_t first = thread >> block->log_warp_size << block->log_warp_size;
-    report_threads(RC_FOUND_INACTIVE_LANE, block, first + (uint8_t)(mark >> RC_MARK_LANE_SHIFT),
-                   (uint16_t)mark, thread, site, mark >> RC_MARK_SOURCE_SHIFT);
+    uint8_t lane = mark >> RC_MARK_LANE_SHIFT;
+    if (lane == RC_MARK_UNSET)
+        report_threads(RC_FOUND_UNSET_LOCAL, block, thread, (uint16_t)mark, thread, site, 0);
+    else
+        report_threads(RC_FOUND_INACTIVE_LANE, block, first + lane, (uint16_t)mark, thread, site,
+                       mark >> RC_MARK_SOURCE_SHIFT);
 }

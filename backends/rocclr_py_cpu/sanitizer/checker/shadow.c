@@ -58,6 +58,25 @@ HOT struct detail *detail_of(struct rc_checker *checker, struct page *page,
     return refine(checker, page, log_cell_bytes);
 }
 
+static void set_uninitialised(struct shadow *shadow, uint64_t offset, uint64_t size) {
+    for (uint64_t at = offset; at < offset + size; at++) {
+        struct detail *detail = shadow->pages[at / PAGE_BYTES].detail;
+        if (detail)
+            detail->initialised[at % PAGE_BYTES / 8] &= ~(1u << at % 8);
+    }
+}
+
+/* Makes whole cells as new. */
+static void shadow_forget(struct shadow *shadow, uint64_t offset, uint64_t size) {
+    set_uninitialised(shadow, offset, size);
+    for (uint64_t at = offset; at < offset + size; at++) {
+        struct detail *detail = shadow->pages[at / PAGE_BYTES].detail;
+        for (int plane = 0; detail && plane < PLANES; plane++)
+            if (detail->planes[plane])
+                detail->planes[plane][at % PAGE_BYTES >> detail->log_cell_bytes].operation = 0;
+    }
+}
+
 static bool is_initialised(const struct shadow *shadow, uint64_t offset) {
     const struct page *page = &shadow->pages[offset / PAGE_BYTES];
     if (shadow->always_initialised || !page->detail)

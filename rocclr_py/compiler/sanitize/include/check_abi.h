@@ -31,6 +31,8 @@ struct rc_site {
 /* A value that came from an inactive lane carries a mark: the shuffle's site, and these. */
 #define RC_MARK_LANE_SHIFT 16
 #define RC_MARK_SOURCE_SHIFT 24
+/* One that came from an unset local has the site of its declaration, and this for a lane. */
+#define RC_MARK_UNSET 0xff
 
 /* The kernel's context is the first member of this. A check that sets its status stops it. */
 struct rc_checked_context {
@@ -44,6 +46,9 @@ struct rc_checked_context {
                     struct rc_site);
     void (*unset)(struct rc_context *, rc_u32 thread, char *address, rc_u32 size);
     void (*declare_local)(struct rc_context *, rc_u32 thread, char *address, rc_u32 variable);
+    void (*allocated)(struct rc_context *, char *block, rc_u64 size);
+    /* Returns whether the block may be freed. */
+    rc_u32 (*release_to_heap)(struct rc_context *, rc_u32 thread, char *block, rc_u32 site);
     void (*fence)(struct rc_context *, rc_u32 thread, rc_u32 reaches_device);
     /* Called before a thread waits at a barrier or warp operation, and when it goes on. */
     void (*arrive)(struct rc_context *, rc_u32 thread, rc_u32 site, rc_u32 is_barrier);

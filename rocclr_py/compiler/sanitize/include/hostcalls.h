@@ -48,7 +48,20 @@ RC_HOSTCALL(void, use, u32 mark, u32 site) {
         RC_CHECKER->use_marked(context, thread, mark, site);
 }
 
-RC_HOSTCALL(void, clear, ptr address, u64 size) { __builtin_memset(address, 0, size); }
+RC_HOSTCALL(void, fill_words, ptr address, u32 word, u64 size) {
+    for (u64 offset = 0; offset < size; offset += 4)
+        __builtin_memcpy(address + offset, &word, 4);
+}
+
+RC_HOSTCALL(ptr, allocated, ptr block, u64 size) {
+    if (block)
+        RC_CHECKER->allocated(context, block, size);
+    return block;
+}
+
+RC_HOSTCALL(ptr, released, ptr block, u32 site) {
+    return block && RC_CHECKER->release_to_heap(context, thread, block, site) ? block : 0;
+}
 
 RC_HOSTCALL(void, enter_function) { RC_CHECKER->enter_function(context); }
 
