@@ -1,7 +1,8 @@
 """The disk cache of everything that is compiled.
 
 An entry is one file: its content, then a checksum over its name and content. It appears by a
-rename, so no reader sees part of one, and two processes that build one entry both succeed.
+rename, so no reader sees part of one, and two processes that build one entry both succeed. Its
+date is that of its last use, and the least recently used entries go when the cache is too large.
 """
 
 from __future__ import annotations
@@ -12,6 +13,7 @@ import hashlib
 import os
 import re
 import tempfile
+import time
 from collections.abc import Callable
 from pathlib import Path
 
@@ -20,6 +22,10 @@ import attrs
 from rocclr_py import config
 from rocclr_py.errors import HipError
 from rocclr_py.status import hipError_t
+
+MAX_CACHE_BYTES = 1 << 30
+#: An entry stays for this long after a use, because its user may be about to open its file.
+GRACE_SECONDS = 600
 
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
 _ENTRY_NAME = re.compile(r"[0-9a-f]{40}(\..*)?")
@@ -75,6 +81,10 @@ def load(name: str) -> bytes | None:
 
 def store(name: str, content: bytes) -> Path | None:
     """Write an entry, and return its file; None if there is no room anywhere."""
+    # Listing the folder is slow, so do it at random, about once per 32nd of the limit written.
+    if int.from_bytes(os.urandom(8)) % MAX_CACHE_BYTES < 32 * len(content):
+        with contextlib.suppress(OSError):
+            _trim()
     with contextlib.suppress(OSError):
         return _write(directory(), name, content)
     with contextlib.suppress(OSError):
@@ -105,10 +115,7 @@ def get_file(name: str, build: Callable[[], bytes]) -> Path:
 
 
 def usage() -> Usage:
-    sizes = []
-    for entry in _entries():
-        with contextlib.suppress(FileNotFoundError):
-            sizes.append(entry.stat().st_size)
+    sizes = [status.st_size for status in _entries().values()]
     return Usage(len(sizes), sum(sizes))
 
 
@@ -120,8 +127,27 @@ def clear() -> Usage:
     return before
 
 
-def _entries() -> list[Path]:
-    return [path for path in directory().glob("*") if _ENTRY_NAME.fullmatch(path.name)]
+def _entries() -> dict[Path, os.stat_result]:
+    found = {}
+    for path in directory().glob("*"):
+        with contextlib.suppress(FileNotFoundError):
+            if _ENTRY_NAME.fullmatch(path.name):
+                found[path] = path.stat()
+    return found
+
+
+def _trim() -> None:
+    entries = _entries()
+    excess = sum(status.st_size for status in entries.values()) - MAX_CACHE_BYTES
+    for path in sorted(entries, key=lambda path: entries[path].st_mtime):
+        if excess <= 0:
+            return
+        with contextlib.suppress(FileNotFoundError):
+            # Another process may have used it since the listing.
+            if path.stat().st_mtime > time.time() - GRACE_SECONDS:
+                continue
+            path.unlink()
+        excess -= entries[path].st_size
 
 
 @functools.cache
@@ -141,6 +167,8 @@ def _find(name: str) -> tuple[Path, bytes] | None:
     if _overflow.cache_info().currsize:
         folders.append(Path(_overflow().name))
     for folder in folders:
+        with contextlib.suppress(OSError):
+            os.utime(folder / name)
         with contextlib.suppress(OSError):
             data = (folder / name).read_bytes()
             content = data[:-_CHECKSUM_BYTES]

@@ -154,3 +154,23 @@ def test_a_missing_compiler_is_named(monkeypatch):
     monkeypatch.setenv("ROCCLR_CLANG", "no-such-clang")
     with pytest.raises(HipError, match=r"ROCCLR_CLANG.*no-such-clang"):
         toolchain.shared_library(ANSWER)
+
+
+def test_the_least_recently_used_entries_make_room(folder, monkeypatch):
+    names = [cache.key(str(number)) for number in range(5)]
+    for age, name in enumerate(reversed(names)):
+        os.utime(cache.store(name, bytes(968)), (0, 1000 - age))
+    (folder / "notes.txt").write_bytes(bytes(9000))
+    os.utime(folder / "notes.txt", (0, 0))
+    assert cache.load(names[0]) == bytes(968)
+
+    monkeypatch.setattr(cache, "MAX_CACHE_BYTES", 3000)
+    cache.store(cache.key("new"), bytes(968))
+    kept = {names[0], names[3], names[4], cache.key("new"), "notes.txt"}
+    assert {path.name for path in folder.iterdir()} == kept
+
+
+def test_entries_in_use_outlast_the_limit(monkeypatch):
+    monkeypatch.setattr(cache, "MAX_CACHE_BYTES", 1)
+    paths = [cache.get_file(cache.key(str(number)), lambda: b"content") for number in range(3)]
+    assert all(path.exists() for path in paths)
