@@ -37,6 +37,13 @@ _WORK_GROUP_MACROS = (
     'work_group_size_hint(x,y,z)=annotate("work_group_size_hint",int(x),int(y),int(z))',
     'vec_type_hint(type)=annotate("vec_type_hint(" #type ")")',
 )
+# Parts of hip/hip_runtime.h that are parsed only for a source whose text may ask for them. Each
+# pattern is a prefix, so that a name which a macro pastes together is found too.
+_ON_DEMAND = {
+    "rocclr/amd_builtins.h": r"__builtin_amdgcn|__hip_(ds|move)|amd_mixed_dot",
+    "rocclr/amd_libraries.h": r"__oc[km]l",
+    "rocclr/host_api.h": r"<<<|\bhip(?![/_]|(Thread|Block|Grid)(Idx|Dim)_)|\bHIP_[CLR]",
+}
 _UNKNOWN = r"error: (use of undeclared identifier|unknown type name|no template named) '"
 _STANDARD_LIBRARY = ("-include", "rocclr/implicit_std.h")
 # hipcc's runtime header brings in parts of the standard library. hiprtc's has the half, complex and
@@ -60,11 +67,26 @@ _REMEDIES = (
     (_UNKNOWN + r"(make_)?hip\w*Complex", ("-include", "hip/hip_complex.h")),
     (_UNKNOWN + "hip_bfloat16", ("-include", "hip/hip_bfloat16.h")),
     (
-        _UNKNOWN + r"(exit|s?rand|fprintf|stderr|atoi|RAND_MAX|EXIT_\w+|strcmp|strlen|calloc|puts)'"
-        "|from __host__ function",
+        _UNKNOWN + r"(exit|s?rand|atoi|calloc|RAND_MAX|EXIT_\w+|str[a-z]+|memcmp|memmove|time"
+        r"|[fs]n?printf|puts|fopen|fflush|FILE|stderr|stdout|MAXFLOAT|FP_[A-Z]+|CLOCKS_PER_SEC"
+        r"|ssize_t|(u_|__u?)int\d+_t)'|from __host__ function",
         _STANDARD_LIBRARY,
     ),
+    # A macro with a plain name, such as size, has broken a header that was included after it.
+    (
+        r"(?m)^<rocclr>/(hip|rocclr)/.*: error: (?s:.*)note: expanded from macro '[a-z]",
+        tuple(
+            f"--include=hip/hip_{name}.h"
+            for name in ("fp8", "bfloat16", "complex", "cooperative_groups")
+        ),
+    ),
 )
+_ADVICE = {
+    r"'(cuda|curand|cublas|device_launch_parameters|cooperative_groups)\S*' file not found": (
+        "this is a CUDA header; convert the source with AMD's hipify"
+    ),
+    r"'(hip(?![/_])|roc|thrust/)\S*' file not found": "AMD's libraries are not included",
+}
 
 
 def arch_for(warp_size: int) -> str:
@@ -92,7 +114,10 @@ def emit_ir(source: Source, warp_size: int, flags: Sequence[str] = ()) -> tuple[
         alone = _run(attrs.evolve(source, name_expressions=()), warp_size, flags)
         result = alone if alone.returncode else result
     if result.returncode:
-        raise CompileError(result.stderr.rstrip())
+        notes = (
+            f"note: {text}" for sign, text in _ADVICE.items() if re.search(sign, result.stderr)
+        )
+        raise CompileError("\n".join((result.stderr.rstrip(), *notes)))
     return result.stdout, result.stderr
 
 
@@ -115,13 +140,18 @@ def _run(source: Source, warp_size: int, flags: Sequence[str]) -> subprocess.Com
         given, *searched = (f"-I{path.relative_to(folder)}" for path in files.include_directories)
         # Ours come before the user's folders, one of which may hold AMD's own hip/ headers.
         command = [*_base_command(options, warp_size), given, f"-I{INCLUDE_DIRECTORY}", *searched]
-        command += ["-include", "hip/hip_runtime.h", *flags]
+        command += ["-include", "hip/hip_runtime.h", *_demanded_headers(source), *flags]
         if files.absolute_headers:
             (folder / "overlay.json").write_text(_overlay(files.absolute_headers), "utf-8")
             command += ["-ivfsoverlay", "overlay.json"]
         result = toolchain.run([*command, str(files.main.relative_to(folder)), "-o", "-"], folder)
     result.stderr = _tidy(result.stderr)
     return result
+
+
+def _demanded_headers(source: Source) -> list[str]:
+    text = "\n".join((source.text, *source.headers.values(), *source.options))
+    return [f"--include={header}" for header, sign in _ON_DEMAND.items() if re.search(sign, text)]
 
 
 def _base_command(options: Options, warp_size: int) -> list[str]:

@@ -76,6 +76,7 @@ _IGNORED = re.compile(
     | -x(hip|cu) | -[lL].+ | -shared | -m(arch|tune)=[\w-]+ | -(stdlib|parallel-jobs)=[\w+]+
     | -f(visibility|gpu-default-stream)=[\w-]+ | --(no-)?offload-(compress|new-driver) | -hip-pch
     | -fno-(builtin|stack-protector|gpu-sanitize) | -fhip-new-launch-api | -Qunused-arguments
+    | -fopenmp(=\w+)? | -Wl,.+
     | -fno-gpu-rdc | -f(no-)?omit-frame-pointer | -fdiagnostics-color(=\w+)?
     | --?(lineinfo|generate-line-info|device-debug|restrict|extra-device-vectorization)
     | --?expt-(relaxed-constexpr|extended-lambda) | --?extended-lambda

@@ -28,6 +28,8 @@ _EXPRESSIONS = CASTS | BINARY | {"getelementptr"}
 _VALUE_WORDS = _EXPRESSIONS | (
     {"true", "false", "null", "undef", "poison", "zeroinitializer", "splat", "asm", "blockaddress"}
 )
+# Comments, and instructions that only wait or set a priority.
+_IDLE_LINE = re.compile(rb"\s*(s_(nop|sleep|setprio|waitcnt)\b.*|;.*|//.*)?")
 _ORDERINGS = frozenset({"unordered", "monotonic", "acquire", "release", "acq_rel", "seq_cst"})
 
 
@@ -49,7 +51,7 @@ class Symbol:
     name: str
 
 
-#: The callee of ``asm("")``, with which code only restrains the optimiser.
+#: The callee of assembly that computes nothing, such as ``asm("")``.
 EMPTY_ASSEMBLY = Symbol("")
 
 
@@ -234,7 +236,7 @@ class Parser:
             return Operand(type, members)
         if token == "asm":
             self.words()
-            if not unquote(self.take()).strip():
+            if all(map(_IDLE_LINE.fullmatch, unquote(self.take()).splitlines())):
                 self.take()
                 self.take()
                 return Operand(type, EMPTY_ASSEMBLY)

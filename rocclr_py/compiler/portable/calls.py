@@ -195,7 +195,11 @@ class _FunctionBuilder:
             )
             if value:
                 return [value] * len(results)
-        if not args or ".reduce." in name or (".amdgcn." in symbol and len(results) > 1):
+        if name.startswith("vector.reduce."):
+            values = [value for arg in args for value in arg]
+            op = name.removeprefix("vector.reduce.")
+            return [intrinsics.reduce(self.build, op, instruction.type, values)]
+        if not args or (".amdgcn." in symbol and len(results) > 1):
             raise Unsupported(intrinsics.describe(name))
         type, count = operands[0].type, len(args[0])
         if count > 1 and not isinstance(type, Vector):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from rocclr_py.compiler.ir.syntax import Unsupported
-from rocclr_py.compiler.portable import integers, scalars
+from rocclr_py.compiler.portable import floats, integers, scalars
 from rocclr_py.compiler.portable.builder import Builder
 from rocclr_py.compiler.portable.form import Access, Space, Type, Value, Variable, const
 
@@ -23,6 +23,12 @@ _DIRECT = {
     "__rocclr_print": "print",
     "__rocclr_assert_fail": "assert_fail",
 }
+#: In the order of LLVM's numbers for them, from 1 and from 32.
+_FLOAT_PREDICATES = (
+    *("oeq", "ogt", "oge", "olt", "ole", "one", "ord"),
+    *("uno", "ueq", "ugt", "uge", "ult", "ule", "une"),
+)
+_INTEGER_PREDICATES = ("eq", "ne", "ugt", "uge", "ult", "ule", "sgt", "sge", "slt", "sle")
 
 
 class DeviceCalls:
@@ -40,6 +46,12 @@ class DeviceCalls:
             "amdgcn.readlane": lambda value, lane: self._read(value, self._wrapped(lane)),
             "amdgcn.readfirstlane": self._read_first,
             "amdgcn.ds.bpermute": lambda index, value: self._read(value, self._addressed(index)),
+            "amdgcn.writelane": lambda value, lane, old: build.select(
+                build.binary("eq", self._lane(), self._wrapped(lane)), value, old
+            ),
+            "amdgcn.inverse.ballot": lambda mask: build.resize(
+                build.binary("lshr", mask, build.resize(self._lane(), mask.type)), Type.BOOL
+            ),
             "amdgcn.ds.permute": self._permute,
             "amdgcn.ds.swizzle": self._swizzle,
             "amdgcn.mbcnt.lo": lambda mask, base: self._count_below(mask, base, 0),
@@ -61,8 +73,9 @@ class DeviceCalls:
             return self._handlers[name](*args)
         if name.startswith("__rocclr_math_"):
             return build.emit("math", result, *args, attr=name.removeprefix("__rocclr_math_"))
-        if name == "amdgcn.ballot":
-            return build.resize(build.emit("ballot", Type.I64, *args), result)
+        if name in ("amdgcn.ballot", "amdgcn.icmp", "amdgcn.fcmp"):
+            vote = self._compare(*args) if name.endswith("cmp") else args[0]
+            return build.resize(build.emit("ballot", Type.I64, vote), result)
         for prefix, op in (
             ("amdgcn.workitem.id.", "thread_id"),
             ("amdgcn.workgroup.id.", "block_id"),
@@ -70,6 +83,14 @@ class DeviceCalls:
             if name.startswith(prefix):
                 return build.emit(op, Type.I32, attr="xyz".index(name[-1]))
         return None
+
+    def _compare(self, left: Value, right: Value, code: Value) -> Value:
+        if left.type.is_float and 1 <= code.attr <= len(_FLOAT_PREDICATES):
+            return floats.compare(self._build, _FLOAT_PREDICATES[code.attr - 1], left, right)
+        if not left.type.is_float and 32 <= code.attr < 32 + len(_INTEGER_PREDICATES):
+            predicate = _INTEGER_PREDICATES[code.attr - 32]
+            return integers.compare(self._build, predicate, left.type.bits, left, right)
+        raise Unsupported(f"the condition code {code.attr}")
 
     def _size(self, op: str, axis: Value) -> Value:
         build = self._build

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import functools
 import re
 
-from rocclr_py.compiler.ir.syntax import Unsupported
+from rocclr_py.compiler.ir.syntax import BINARY, Instruction, Operand, Unsupported
 from rocclr_py.compiler.ir.types import Float, IrType
 from rocclr_py.compiler.portable import floats, integers, scalars
 from rocclr_py.compiler.portable.builder import Builder
@@ -61,6 +62,18 @@ def lower(
     return _integer(build, name, type.bits, result, args)
 
 
+def reduce(build: Builder, op: str, type: IrType, values: list[Value]) -> Value:
+    """``llvm.vector.reduce``, from first to last, over elements of ``type``."""
+
+    def combine(*pair: Value) -> Value:
+        if op in BINARY:
+            return scalars.operation(build, Instruction(op, type, [Operand(type, 0)]), list(pair))
+        name = {"fmin": "minnum", "fmax": "maxnum"}.get(op, op.removeprefix("f"))
+        return lower(build, name, type, type, list(pair))[0]
+
+    return functools.reduce(combine, values)
+
+
 def _integer(
     build: Builder, name: str, bits: int, result: IrType, args: list[Value]
 ) -> list[Value]:
@@ -102,9 +115,15 @@ def _float(
         return [floats.to_integer(build, first, result.bits, name == "fptosi.sat")]
     if name in ("lrint", "llrint", "lround", "llround"):
         return [floats.to_integer(build, build.unary(name.lstrip("l"), first), result.bits, True)]
-    if name == "frexp":
+    if name in ("frexp", "amdgcn.frexp.mant"):
         fraction, exponent = _frexp(build, first)
-        return [floats.pack(build, fraction, type), exponent]
+        return [floats.pack(build, fraction, type), exponent][: 2 if name == "frexp" else 1]
+    if name == "amdgcn.frexp.exp":
+        return [integers.narrow(build, _frexp(build, first)[1], result.bits)]
+    if name == "sincos":
+        return [floats.pack(build, scalars.math(build, f, first), type) for f in ("sin", "cos")]
+    if name == "modf":
+        return [floats.pack(build, part, type) for part in _modf(build, first)]
     if name in _FLOAT_OPERATIONS:
         if _FLOAT_OPERATIONS[name] == "fma" and type.bits == 16:
             # A sum needs more spare bits than float has, to round only once.
@@ -150,8 +169,17 @@ def _frexp(build: Builder, value: Value) -> tuple[Value, Value]:
     ), exponent
 
 
+def _modf(build: Builder, value: Value) -> tuple[Value, Value]:
+    whole = build.unary("ftrunc", value)
+    # An infinity is whole too, and would leave NaN.
+    rest = build.select(build.binary("fne", value, whole), build.binary("fsub", value, whole), 0)
+    return build.binary("copysign", rest, value), whole
+
+
 def describe(name: str) -> str:
     """An intrinsic, as the user would know it."""
+    if name.startswith("va_"):
+        return "a function with C's variable arguments"
     if not name.startswith("amdgcn."):
         return f"the intrinsic llvm.{name}"
     builtin = "__builtin_" + name.replace(".", "_")

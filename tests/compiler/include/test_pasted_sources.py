@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import rocclr_py as rc
+from rocclr_py.status import hipError_t
 from rocclr_py.testing.conformance.kernels.support import launch
 
 
@@ -68,6 +69,95 @@ def test_a_whole_file_with_its_host_code():
     assert x.tolist() == [2, 1, 12]
 
 
+def test_host_code_as_applications_write_it():
+    source = """
+    #include <bits/stdc++.h>
+    #include <omp.h>
+    #define SHAPE dim3(1), dim3(1), 0, 0
+    template <int N> __global__ void k(hipPitchedPtr rows) { ((int*)rows.ptr)[0] = N; }
+    int main() {
+        std::unique_ptr<void, decltype(&hipFree)> owner(nullptr, hipFree);
+        hipMemcpy3DParms copy = {0};
+        hipMalloc3D(&copy.dstPtr, make_hipExtent(4, 4, omp_get_max_threads()));
+        hipLaunchKernelGGL(k<1>, SHAPE, copy.dstPtr);
+        hipExtLaunchKernelGGL(k<2>, 1, 1, 0, 0, nullptr, nullptr, 0, copy.dstPtr);
+        hipLaunchKernel((void*)k<3>, {1, 1, 1}, {64}, nullptr, 0, hipStreamPerThread);
+        hipKernelNodeParams node{};
+        node.func = (void*)k<4>;
+        hipGraphAddKernelNode(nullptr, hipGraph_t(), nullptr, 0, &node);
+        return hipDeviceEnablePeerAccess(1, 0) == hipErrorPeerAccessNotEnabled;
+    }"""
+    program = rc.Program(source, ["-fopenmp", "-Wl,-rpath,lib"])
+    assert sorted(program.kernel_names) == ["k<1>", "k<2>", "k<3>", "k<4>"]
+
+
+def test_error_codes_have_their_values():
+    checks = "".join(f"static_assert({code.name} == {code.value});" for code in hipError_t)
+    assert values_of(checks, "HIP_R_16BF") == [14]
+
+
+def test_a_sources_own_templates_may_call_the_plain_overloads():
+    preamble = """
+    template <class T> __device__ T atomicAdd(T* p, T v) {
+        return atomicAdd((unsigned long long*)p, (unsigned long long)v);
+    }
+    template <class T> __device__ T __shfl_xor(T v, int m) { return {__shfl_xor(v.x, m, 1), 4}; }
+    template <class T> __device__ T __ldg(const T* p) { return *p + 1; }
+    template <class T> __device__ T sqrt(T v) { return {sqrt(v.x), sqrt(v.y)}; }
+    template <class T> __device__ T pow(T x, T y) { return pow(float(x), float(y)); }
+    __device__ long total = 5;
+    """
+    assert values_of(
+        preamble,
+        "atomicAdd(&total, 2l), total",
+        "__shfl_xor(int2(3, 0), 1).y",
+        "__ldg(&two)",
+        "sqrt(float2(two, 9)).y",
+        "pow(two, two)",
+    ) == [7, 4, 3, 3, 4]
+
+
+def test_a_source_may_supply_what_hip_lacks():
+    preamble = """
+    #define __HIP_NO_HALF_OPERATORS__
+    #include <hip/hip_bf16.h>
+    #include <hip/hip_fp16.h>
+    __device__ half2 __hmax2(half2 a, half2 b) { return a; }
+    __device__ half2 operator+(const half2& a, const half2& b) { return b; }
+    __device__ __hip_bfloat16 __int2bfloat16_rn(int) { return 5; }
+    __device__ unsigned umin(unsigned, unsigned) { return 6; }
+    __device__ void __nanosleep(unsigned) {}
+    """
+    assert values_of(
+        preamble,
+        "__hmax2(half2(1, 1), half2(two, two)).x",
+        "(half2(1, 1) + half2(two, two)).x",
+        "__int2bfloat16_rn(0)",
+        "__nanosleep(1), umin(1, 2)",
+    ) == [1, 2, 5, 6]
+
+
+def test_the_insides_of_short_floats():
+    preamble = """
+    #include <hip/hip_bf16.h>
+    #include <hip/hip_fp16.h>
+    __device__ half2 changed(half2 h) { h.data.x = 7; h.data += h.data; return h; }
+    """
+    assert values_of(
+        preamble,
+        "changed(half2(1, two)).x",
+        "half2(_Float16_2{1, 3}).data[1]",
+        "__half2_raw(half2(1, two)).y.x",
+        "half(__half_raw{1})",
+        "float2(__hip_bfloat162(1, two)).y",
+    ) == [14, 3, 0x4000, 1, 2]
+
+
+def test_macros_with_plain_names_do_not_break_later_headers():
+    preamble = "#define value 3\n#include <hip/hip_fp16.h>\n#include <hip/hip_cooperative_groups.h>"
+    assert values_of(preamble, "half(value * lanes)", options=["-Dlanes=2"]) == [6]
+
+
 def test_the_standard_library_in_device_code():
     headers = "algorithm array complex cstdio cstdlib cstring functional new numeric tuple"
     preamble = (
@@ -77,6 +167,10 @@ def test_the_standard_library_in_device_code():
         std::array<float, 5> a;
         a.fill(0);
         std::iota(a.begin(), a.end(), two);
+        std::reverse(a.begin(), a.end());
+        std::sort(a.begin(), a.end());
+        std::sort(a.begin(), a.begin() + 2, std::greater<>());
+        std::sort(a.begin(), a.begin() + 2);
         std::reverse(a.begin(), a.begin() + 3);
         std::tie(a[3], a[4]) = std::make_tuple(9, *std::max_element(a.begin(), a.end()));
         new (&a[1]) float(1);
@@ -124,8 +218,17 @@ def test_the_standard_library_in_device_code():
             8,
         ),
         ("const float M_PI = 3;", "M_PI", 3),
+        ("", "__uint32_t(two) + ssize_t(MAXFLOAT > 1)", 3),
     ],
-    ids=["leaked C names", "leaked std", "macros", "built-in half", "own integers", "own constant"],
+    ids=[
+        "leaked C names",
+        "leaked std",
+        "macros",
+        "built-in half",
+        "own integers",
+        "own constant",
+        "glibc",
+    ],
 )
 def test_what_hipcc_or_hiprtc_would_have_provided(preamble, expression, value):
     assert values_of(preamble, expression) == [value]
@@ -189,6 +292,7 @@ def test_builtins_that_tuned_kernels_use():
         __builtin_amdgcn_sched_group_barrier(1, 1, 0);
         __builtin_amdgcn_iglp_opt(0);
         asm volatile("" ::: "memory");
+        asm volatile("s_waitcnt lgkmcnt(0)\\n ; a comment\\n s_nop 0");
         return __builtin_amdgcn_s_memtime() && __builtin_amdgcn_s_memrealtime();
     }"""
     assert values_of(
@@ -214,13 +318,15 @@ def test_overloads_of_mixed_types_keep_the_value():
         "pow(-two, 3)",
         "__fns32(0b101100, 0, 2) + 10 * __fns64(0b101100, 4, -1)",
         "__hadd(-3, 0x7fffffff) + __rhadd(-3, 0)",
-    ) == [-1, 2, 7, 1, 1.5, 2, 84, -8, 33, 2**30 - 3]
+        "__umul24(1 << 16, 1 << 15)",
+    ) == [-1, 2, 7, 1, 1.5, 2, 84, -8, 33, 2**30 - 3, -(2**31)]
 
 
 @pytest.mark.parametrize("standard", ["c++11", "c++14", "c++20"])
 def test_other_standards(standard):
-    headers = ["bf16", "bfloat16", "complex", "cooperative_groups", "fp16", "math_constants"]
+    headers = ["bf16", "bfloat16", "complex", "cooperative_groups", "fp8", "math_constants"]
     preamble = "".join(f"#include <hip/hip_{name}.h>\n" for name in headers)
+    preamble += "hipError_t unused; __device__ float f() { return __ocml_exp_f32(1); }"
     expression = "float(hip_bfloat16(HIP_PI_F) * hip_bfloat16(two))"
     assert values_of(preamble, expression, options=[f"-std={standard}", "-Wall", "-Werror"]) == [
         6.28125

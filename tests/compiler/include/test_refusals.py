@@ -19,6 +19,9 @@ REFUSED = {
     "surf2Dwrite(o[0], s, 0, 0);": "'surf2Dwrite.*surfaces are not supported",
     "__device__ float elsewhere(dim3); o[0] = elsewhere(1);": "'elsewhere' is used but never",
     "void* to[] = {&&a, &&b}; goto *to[threadIdx.x]; a: o[0]++; b: o[1]++;": "computed goto",
+    'asm volatile("s_nop 0\\n s_barrier");': "inline assembly is",
+    "o[0] = __dp4a(1, 2, 3);": "__dp4a",
+    "o[0] = umin(1, 2);": "umin",
     "child<<<1, 1>>>();": "device-side kernel",
     "this_multi_grid();": "multi-grid",
     "tiled_partition<24>(this_thread_block());": "power of two",
@@ -33,3 +36,11 @@ def test_refusal(statement, named):
     with rc.Runtime("cpu"), pytest.raises(rc.CompileError) as caught:
         rc.Program(f"{PREAMBLE}{statement}\n}}", name="mine.hip")
     assert caught.match(rf"^mine\.hip:7\b.*{named}")
+
+
+@pytest.mark.parametrize(
+    ("header", "advice"), [("cuda_runtime.h", "hipify"), ("hipcub/hipcub.hpp", "AMD's libraries")]
+)
+def test_a_missing_header_that_is_well_known(header, advice):
+    with rc.Runtime("cpu"), pytest.raises(rc.CompileError, match=f"(?s):1:.*{header}.*{advice}"):
+        rc.Program(f"#include <{header}>")

@@ -53,4 +53,4 @@ def test_an_atomic_keeps_its_operation_scope_and_ordering():
 
 def test_inline_assembly_is_named():
     with pytest.raises(Unsupported, match="inline assembly"):
-        parser('tail call void asm sideeffect "s_nop 0", ""()').instruction()
+        parser('tail call void asm sideeffect "s_endpgm", ""()').instruction()

@@ -42,6 +42,7 @@ struct alignas(4) __hip_bfloat162 {
     __ROCCLR_ANYWHERE constexpr __hip_bfloat162(__hip_bfloat162_raw raw)
         : x(__hip_bfloat16_raw{raw.x}), y(__hip_bfloat16_raw{raw.y}) {}
     __ROCCLR_ANYWHERE constexpr operator __hip_bfloat162_raw() const { return {x.__x, y.__x}; }
+    __ROCCLR_ANYWHERE constexpr operator float2() const { return {x, y}; }
 };
 
 namespace __rocclr {

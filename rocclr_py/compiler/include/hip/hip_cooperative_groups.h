@@ -123,8 +123,9 @@ class coalesced_group : public __warp_group {
   public:
     __ROCCLR_DEVICE explicit coalesced_group(unsigned long long lanes, unsigned meta_rank = 0,
                                              unsigned meta_size = 1)
-        : __warp_group({__coalesced, __popcll(lanes), __popcll(lanes & __lanemask_lt()), lanes},
-                       meta_rank, meta_size) {}
+        : __warp_group(
+              {__coalesced, __popcll(lanes), __popcll(lanes & (__lanemask_eq() - 1)), lanes},
+              meta_rank, meta_size) {}
 
     template <class _T>
     __ROCCLR_DEVICE _T shfl(__ROCCLR_MAYBE_UNSET _T value, unsigned source) const {
@@ -159,19 +160,19 @@ template <unsigned _Size> class thread_block_tile<_Size, void> : public __warp_g
     static __ROCCLR_DEVICE unsigned thread_rank() { return __lane_id() % _Size; }
 
     template <class _T> __ROCCLR_DEVICE _T shfl(__ROCCLR_MAYBE_UNSET _T value, int source) const {
-        return __shfl(value, source, _Size);
+        return __rocclr::shfl(value, source, _Size);
     }
     template <class _T>
     __ROCCLR_DEVICE _T shfl_up(__ROCCLR_MAYBE_UNSET _T value, unsigned delta) const {
-        return __shfl_up(value, delta, _Size);
+        return __rocclr::shfl_up(value, delta, _Size);
     }
     template <class _T>
     __ROCCLR_DEVICE _T shfl_down(__ROCCLR_MAYBE_UNSET _T value, unsigned delta) const {
-        return __shfl_down(value, delta, _Size);
+        return __rocclr::shfl_down(value, delta, _Size);
     }
     template <class _T>
     __ROCCLR_DEVICE _T shfl_xor(__ROCCLR_MAYBE_UNSET _T value, unsigned flipped) const {
-        return __shfl_xor(value, flipped, _Size);
+        return __rocclr::shfl_xor(value, flipped, _Size);
     }
 };
 
@@ -184,7 +185,11 @@ template <unsigned _Size, class _Parent> class thread_block_tile : public thread
 __ROCCLR_DEVICE grid_group this_grid() { return {}; }
 __ROCCLR_DEVICE thread_block this_thread_block() { return {}; }
 __ROCCLR_DEVICE coalesced_group coalesced_threads() { return coalesced_group(__activemask()); }
-__device__ thread_group this_multi_grid()
+__ROCCLR_DEVICE thread_group this_thread() {
+    return {thread_group::__coalesced, 1, 0, __lanemask_eq()};
+}
+class multi_grid_group : public thread_group {};
+__device__ multi_grid_group this_multi_grid()
     __attribute__((unavailable("multi-grid groups are not supported; launch on each device")));
 
 template <unsigned _Size, class _Parent>

@@ -1,5 +1,5 @@
 // Atomic read-modify-write functions, at block, device and system scope.
-// They are templates, so a source's own atomicMax(float *, float) takes precedence.
+// Most are templates, so a source's own atomicMax(float *, float) takes precedence.
 #pragma once
 
 #include <rocclr/platform.h>
@@ -65,6 +65,28 @@ __ROCCLR_DEVICE _T update_by_swapping(_T *address, _Update update) {
 __ROCCLR_ATOMICS(, __HIP_MEMORY_SCOPE_AGENT, "agent")
 __ROCCLR_ATOMICS(_block, __HIP_MEMORY_SCOPE_WORKGROUP, "workgroup")
 __ROCCLR_ATOMICS(_system, __HIP_MEMORY_SCOPE_SYSTEM, "")
+
+// Every GPU has these as plain overloads, and a source's own template may be built on them.
+#define __ROCCLR_PLAIN(name, Type)                                                                 \
+    __ROCCLR_DEVICE Type name(Type *address, Type value) { return name<Type>(address, value); }
+#define __ROCCLR_PLAIN_ATOMICS(Type)                                                               \
+    __ROCCLR_PLAIN(atomicAdd, Type)                                                                \
+    __ROCCLR_PLAIN(atomicSub, Type)                                                                \
+    __ROCCLR_PLAIN(atomicMin, Type)                                                                \
+    __ROCCLR_PLAIN(atomicMax, Type)                                                                \
+    __ROCCLR_PLAIN(atomicExch, Type) __ROCCLR_PLAIN(atomicAnd, Type)                               \
+        __ROCCLR_PLAIN(atomicOr, Type) __ROCCLR_PLAIN(atomicXor, Type) __ROCCLR_DEVICE Type        \
+        atomicCAS(Type *address, Type compare, Type value) {                                       \
+        return atomicCAS<Type>(address, compare, value);                                           \
+    }
+
+__ROCCLR_PLAIN_ATOMICS(int)
+__ROCCLR_PLAIN_ATOMICS(unsigned)
+__ROCCLR_PLAIN_ATOMICS(unsigned long long)
+__ROCCLR_PLAIN(atomicAdd, float)
+__ROCCLR_PLAIN(atomicExch, float)
+#undef __ROCCLR_PLAIN
+#undef __ROCCLR_PLAIN_ATOMICS
 
 // On AMD these choose between an instruction and a loop. Here both are exact.
 __ROCCLR_ATOMIC(safeAtomicAdd, atomic_number, __hip_atomic_fetch_add, __HIP_MEMORY_SCOPE_AGENT)

@@ -1,4 +1,4 @@
-// The parts of the C and C++ runtime that exist on the device, and loads with cache hints.
+// The parts of the C and C++ runtime that exist on the device.
 #pragma once
 
 #include <rocclr/platform.h>
@@ -36,7 +36,7 @@ __ROCCLR_DEVICE int printf(const char *format, _A... arguments) __attribute__((
 }
 
 [[noreturn]] __ROCCLR_DEVICE void abort() { __builtin_trap(); }
-[[noreturn]] __ROCCLR_DEVICE void __trap() { __builtin_trap(); }
+__ROCCLR_YIELDING [[noreturn]] __ROCCLR_DEVICE void __trap() { __builtin_trap(); }
 // The slot of a pure virtual function.
 extern "C" inline __device__ void __cxa_pure_virtual() { __builtin_trap(); }
 
@@ -53,7 +53,7 @@ __ROCCLR_DEVICE long long wall_clock64() { return clock64(); }
 __ROCCLR_DEVICE long long __clock64() { return clock64(); }
 __ROCCLR_DEVICE long long __clock() { return clock64(); }
 __ROCCLR_DEVICE clock_t clock() { return clock64(); }
-__ROCCLR_DEVICE void __nanosleep(unsigned) { __builtin_amdgcn_s_sleep(1); }
+__ROCCLR_YIELDING __ROCCLR_DEVICE void __nanosleep(unsigned) { __builtin_amdgcn_s_sleep(1); }
 
 // For host code in the same file.
 extern "C" {
@@ -62,17 +62,7 @@ void *memcpy(void *, const void *, size_t);
 void *memset(void *, int, size_t);
 }
 
-#define __ROCCLR_LOAD(name)                                                                        \
-    template <class _T> __ROCCLR_DEVICE _T name(const _T *address) { return *address; }
-#define __ROCCLR_STORE(name)                                                                       \
-    template <class _T> __ROCCLR_DEVICE void name(_T *address, __rocclr::same_as<_T> value) {      \
-        *address = value;                                                                          \
-    }
-__ROCCLR_LOAD(__ldg)
-__ROCCLR_LOAD(__ldca)
-__ROCCLR_LOAD(__ldcg)
-__ROCCLR_LOAD(__ldcs)
-__ROCCLR_STORE(__stcg)
-__ROCCLR_STORE(__stcs)
-#undef __ROCCLR_LOAD
-#undef __ROCCLR_STORE
+// AMD has this for numbers and vectors. The pack makes it yield to a source's own template.
+template <class _T, class... _None> __ROCCLR_DEVICE _T __ldg(const _T *address, _None...) {
+    return *address;
+}

@@ -56,16 +56,11 @@ __ROCCLR_DEVICE int nth_set_bit(unsigned long long bits, unsigned skipped) {
         else                                                                                       \
             return choose_b ? _R(b) : _R(a);                                                       \
     }                                                                                              \
-    template <class = void> __ROCCLR_DEVICE float name(float a, float b) {                         \
+    __ROCCLR_YIELDING __ROCCLR_DEVICE float name(float a, float b) {                               \
         return __builtin_f##name##f(a, b);                                                         \
     }                                                                                              \
-    template <class = void> __ROCCLR_DEVICE double name(double a, double b) {                      \
+    __ROCCLR_YIELDING __ROCCLR_DEVICE double name(double a, double b) {                            \
         return __builtin_f##name(a, b);                                                            \
-    }                                                                                              \
-    __ROCCLR_DEVICE unsigned u##name(unsigned a, unsigned b) { return name(a, b); }                \
-    __ROCCLR_DEVICE long long ll##name(long long a, long long b) { return name(a, b); }            \
-    __ROCCLR_DEVICE unsigned long long ull##name(unsigned long long a, unsigned long long b) {     \
-        return name(a, b);                                                                         \
     }
 
 __ROCCLR_EXTREME(min, least, __rocclr::is_less(b, a))
@@ -88,7 +83,6 @@ __ROCCLR_DEVICE int __clz(int x) { return __builtin_clzg(unsigned(x), 32); }
 __ROCCLR_DEVICE int __clzll(long long x) { return __builtin_clzg((unsigned long long)x, 64); }
 __ROCCLR_DEVICE int __ffs(int x) { return __builtin_ffs(x); }
 __ROCCLR_DEVICE int __ffsll(long long x) { return __builtin_ffsll(x); }
-__ROCCLR_DEVICE unsigned __lastbit_u32_u32(unsigned x) { return __ffs(x) - 1; }
 __ROCCLR_DEVICE unsigned __lastbit_u32_u64(unsigned long long x) { return __ffsll(x) - 1; }
 __ROCCLR_DEVICE unsigned __brev(unsigned x) { return __builtin_bitreverse32(x); }
 __ROCCLR_DEVICE unsigned long long __brevll(unsigned long long x) {
@@ -164,9 +158,8 @@ __ROCCLR_DEVICE unsigned __usad(unsigned x, unsigned y, unsigned sum) {
 __ROCCLR_DEVICE int __mul24(int x, int y) {
     return unsigned(int(unsigned(x) << 8) >> 8) * (int(unsigned(y) << 8) >> 8);
 }
-__ROCCLR_DEVICE unsigned __umul24(unsigned x, unsigned y) {
-    return (x & 0xffffff) * (y & 0xffffff);
-}
+// Signed, as on AMD.
+__ROCCLR_DEVICE int __umul24(unsigned x, unsigned y) { return (x & 0xffffff) * (y & 0xffffff); }
 __ROCCLR_DEVICE int __mulhi(int x, int y) { return (long long)x * y >> 32; }
 __ROCCLR_DEVICE unsigned __umulhi(unsigned x, unsigned y) {
     return (unsigned long long)x * y >> 32;

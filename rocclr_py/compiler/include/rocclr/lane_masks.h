@@ -21,7 +21,15 @@ __ROCCLR_DEVICE unsigned long long __ballot64(int predicate) { return __ballot(p
 __ROCCLR_DEVICE unsigned long long __activemask() { return __ballot(1); }
 
 __ROCCLR_DEVICE unsigned long long __lanemask_eq() { return 1ull << __lane_id(); }
-__ROCCLR_DEVICE unsigned long long __lanemask_lt() { return __lanemask_eq() - 1; }
-__ROCCLR_DEVICE unsigned long long __lanemask_gt() {
-    return (~1ull << __lane_id()) & (~0ull >> (64 - warpSize));
+// Unlike CUDA's registers of these names, they leave out the lanes that are inactive.
+__ROCCLR_DEVICE unsigned long long __lanemask_lt() {
+    return __activemask() & (__lanemask_eq() - 1);
+}
+__ROCCLR_DEVICE unsigned long long __lanemask_gt() { return __activemask() & ~1ull << __lane_id(); }
+
+__ROCCLR_DEVICE unsigned __mbcnt_lo(unsigned mask, unsigned base) {
+    return __builtin_amdgcn_mbcnt_lo(mask, base);
+}
+__ROCCLR_DEVICE unsigned __mbcnt_hi(unsigned mask, unsigned base) {
+    return __builtin_amdgcn_mbcnt_hi(mask, base);
 }

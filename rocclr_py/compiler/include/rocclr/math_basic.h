@@ -38,29 +38,33 @@ using promoted =
 #define __ROCCLR_UNARY(name, result) __ROCCLR_UNARY_AS(name, result, result)
 #define __ROCCLR_BINARY(name, result) __ROCCLR_BINARY_AS(name, result, result)
 
-// Host code in the same file may call these without including <math.h>.
-#define __ROCCLR_HOST_UNARY(name)                                                                  \
+// For the names of C99. A source's own template may be built on the plain overload for float, and
+// host code in the same file may call them without including <math.h>.
+#define __ROCCLR_STANDARD_UNARY(name)                                                              \
+    static __ROCCLR_DEVICE float name(float x) { return name##f(x); }                              \
     extern "C" float name##f(float);                                                               \
     extern "C" double name(double);
-#define __ROCCLR_HOST_BINARY(name)                                                                 \
+#define __ROCCLR_STANDARD_BINARY(name)                                                             \
+    static __ROCCLR_DEVICE float name(float x, float y) { return name##f(x, y); }                  \
     extern "C" float name##f(float, float);                                                        \
     extern "C" double name(double, double);
 
 #define __ROCCLR_EXACT(name)                                                                       \
-    __ROCCLR_UNARY_AS(name, __builtin_##name##f(x), __builtin_##name(x)) __ROCCLR_HOST_UNARY(name)
+    __ROCCLR_UNARY_AS(name, __builtin_##name##f(x), __builtin_##name(x))                           \
+    __ROCCLR_STANDARD_UNARY(name)
 #define __ROCCLR_EXACT_BINARY(name)                                                                \
     __ROCCLR_BINARY_AS(name, __builtin_##name##f(x, y), __builtin_##name(x, y))                    \
-    __ROCCLR_HOST_BINARY(name)
+    __ROCCLR_STANDARD_BINARY(name)
 #define __ROCCLR_LIBRARY(name)                                                                     \
     __ROCCLR_PURE float __rocclr_math_##name##f(float);                                            \
     __ROCCLR_PURE double __rocclr_math_##name(double);                                             \
     __ROCCLR_UNARY_AS(name, __rocclr_math_##name##f(x), __rocclr_math_##name(x))                   \
-    __ROCCLR_HOST_UNARY(name)
+    __ROCCLR_STANDARD_UNARY(name)
 #define __ROCCLR_LIBRARY_BINARY(name)                                                              \
     __ROCCLR_PURE float __rocclr_math_##name##f(float, float);                                     \
     __ROCCLR_PURE double __rocclr_math_##name(double, double);                                     \
     __ROCCLR_BINARY_AS(name, __rocclr_math_##name##f(x, y), __rocclr_math_##name(x, y))            \
-    __ROCCLR_HOST_BINARY(name)
+    __ROCCLR_STANDARD_BINARY(name)
 
 __ROCCLR_EXACT(fabs)
 __ROCCLR_EXACT(sqrt)
@@ -122,11 +126,12 @@ __ROCCLR_UNARY(llrint, (long long)lrint(x))
 __ROCCLR_UNARY(lround, (__rocclr::to_integer<__rocclr::rounding::to_zero, long>(round(x))))
 __ROCCLR_UNARY(llround, (long long)lround(x))
 __ROCCLR_BINARY(fdim, x <= y ? 0 : x - y)
+__ROCCLR_STANDARD_BINARY(fdim)
 
 // pow(x, 2) is how many people write a square.
 __ROCCLR_BINARY_AS(pow, __builtin_constant_p(y) && y == 2 ? x * x : __rocclr_math_powf(x, y),
                    __builtin_constant_p(y) && y == 2 ? x * x : __rocclr_math_pow(x, y))
-__ROCCLR_HOST_BINARY(pow)
+__ROCCLR_STANDARD_BINARY(pow)
 
 // A float cannot tell whether a large exponent is odd.
 static __ROCCLR_DEVICE float powif(float x, int n) {
@@ -203,6 +208,10 @@ static __ROCCLR_DEVICE int __finitef(float x) { return isfinite(x); }
 static __ROCCLR_DEVICE int __isinff(float x) { return isinf(x); }
 static __ROCCLR_DEVICE int __isnanf(float x) { return isnan(x); }
 static __ROCCLR_DEVICE int __signbitf(float x) { return signbit(x); }
+static __ROCCLR_DEVICE int __finite(double x) { return isfinite(x); }
+static __ROCCLR_DEVICE int __isinf(double x) { return isinf(x); }
+static __ROCCLR_DEVICE int __isnan(double x) { return isnan(x); }
+static __ROCCLR_DEVICE int __signbit(double x) { return signbit(x); }
 
 static __ROCCLR_DEVICE float nanf(const char *) { return __builtin_nanf(""); }
 static __ROCCLR_DEVICE double nan(const char *) { return __builtin_nan(""); }

@@ -5,7 +5,7 @@
 
 // A GPU trades accuracy for speed here. These give the accurate result, which is within its bounds.
 __ROCCLR_DEVICE float __expf(float x) { return expf(x); }
-__ROCCLR_DEVICE float __exp2f(float x) { return exp2f(x); }
+__ROCCLR_YIELDING __ROCCLR_DEVICE float __exp2f(float x) { return exp2f(x); }
 __ROCCLR_DEVICE float __exp10f(float x) { return exp10f(x); }
 __ROCCLR_DEVICE float __logf(float x) { return logf(x); }
 __ROCCLR_DEVICE float __log2f(float x) { return log2f(x); }

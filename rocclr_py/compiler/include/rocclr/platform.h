@@ -27,6 +27,8 @@
 #define __ROCCLR_INLINE inline __attribute__((always_inline, nodebug))
 #define __ROCCLR_DEVICE __device__ __ROCCLR_INLINE
 #define __ROCCLR_ANYWHERE __host__ __device__ __ROCCLR_INLINE
+// For a function that some releases of HIP lack, so that sources bring their own: theirs is chosen.
+#define __ROCCLR_YIELDING template <class = void>
 // Functions with no body, which the kernel compiler implements.
 #define __ROCCLR_PURE extern "C" __device__ __attribute__((const, noconvergent, nothrow))
 #define __ROCCLR_COLLECTIVE extern "C" __device__ __attribute__((convergent, nothrow))

@@ -1,20 +1,21 @@
 // What half and bfloat16 have in common. The includer defines the types _Scalar and _Pair, and
 // __ROCCLR_NAMED(before, after), which puts the type's name between two parts of a function's.
 // Arithmetic goes through float, which has over twice the precision, so rounding twice is exact.
+// Releases of HIP differ in which of these functions they have, so all yield to a source's own.
 
 #define __ROCCLR_BOTH(name, name2, result)                                                         \
-    __ROCCLR_DEVICE _Scalar name(_Scalar value) {                                                  \
+    __ROCCLR_YIELDING __ROCCLR_ANYWHERE _Scalar name(_Scalar value) {                              \
         float x = value;                                                                           \
         return _Scalar(result);                                                                    \
     }                                                                                              \
-    __ROCCLR_DEVICE _Pair name2(_Pair v) { return _Pair(name(v.x), name(v.y)); }
+    __ROCCLR_YIELDING __ROCCLR_ANYWHERE _Pair name2(_Pair v) { return _Pair(name(v.x), name(v.y)); }
 #define __ROCCLR_BOTH_BINARY(name, name2, result)                                                  \
-    __ROCCLR_ANYWHERE _Scalar name(_Scalar left, _Scalar right) {                                  \
+    __ROCCLR_YIELDING __ROCCLR_ANYWHERE _Scalar name(_Scalar left, _Scalar right) {                \
         __ROCCLR_UNFUSED                                                                           \
         float a = left, b = right;                                                                 \
         return _Scalar(result);                                                                    \
     }                                                                                              \
-    __ROCCLR_ANYWHERE _Pair name2(_Pair a, _Pair b) {                                              \
+    __ROCCLR_YIELDING __ROCCLR_ANYWHERE _Pair name2(_Pair a, _Pair b) {                            \
         return _Pair(name(a.x, b.x), name(a.y, b.y));                                              \
     }
 
@@ -36,17 +37,16 @@ __ROCCLR_BOTH_BINARY(__hmin_nan, __hmin2_nan, a < b || a != a ? a : b)
 __ROCCLR_BOTH_BINARY(__hmax_nan, __hmax2_nan, a > b || a != a ? a : b)
 
 #define __ROCCLR_FUSED(suffix, result)                                                             \
-    __ROCCLR_DEVICE _Scalar __hfma##suffix(_Scalar a, _Scalar b, _Scalar c) {                      \
+    __ROCCLR_YIELDING __ROCCLR_DEVICE _Scalar __hfma##suffix(_Scalar a, _Scalar b, _Scalar c) {    \
         float x = __rocclr::fused(a, b, c);                                                        \
         return _Scalar(result);                                                                    \
     }                                                                                              \
-    __ROCCLR_DEVICE _Pair __hfma2##suffix(_Pair a, _Pair b, _Pair c) {                             \
+    __ROCCLR_YIELDING __ROCCLR_DEVICE _Pair __hfma2##suffix(_Pair a, _Pair b, _Pair c) {           \
         return _Pair(__hfma##suffix(a.x, b.x, c.x), __hfma##suffix(a.y, b.y, c.y));                \
     }
 
 __ROCCLR_FUSED(, x)
 __ROCCLR_FUSED(_sat, __saturatef(x))
-__ROCCLR_FUSED(_relu, x < 0 ? 0 : x)
 
 __ROCCLR_BOTH(__hneg, __hneg2, -x)
 __ROCCLR_BOTH(__habs, __habs2, fabsf(x))
@@ -60,7 +60,6 @@ __ROCCLR_MATH(sqrt)
 __ROCCLR_MATH(rsqrt)
 __ROCCLR_MATH(sin)
 __ROCCLR_MATH(cos)
-__ROCCLR_MATH(tanh)
 __ROCCLR_MATH(exp)
 __ROCCLR_MATH(exp2)
 __ROCCLR_MATH(exp10)
@@ -68,27 +67,27 @@ __ROCCLR_MATH(log)
 __ROCCLR_MATH(log2)
 __ROCCLR_MATH(log10)
 
-__ROCCLR_ANYWHERE bool __hisnan(_Scalar x) { return __builtin_isnan(float(x)); }
-__ROCCLR_ANYWHERE int __hisinf(_Scalar x) {
+__ROCCLR_YIELDING __ROCCLR_ANYWHERE bool __hisnan(_Scalar x) { return __builtin_isnan(float(x)); }
+__ROCCLR_YIELDING __ROCCLR_ANYWHERE int __hisinf(_Scalar x) {
     return __builtin_isinf(float(x)) ? (float(x) > 0 ? 1 : -1) : 0;
 }
-__ROCCLR_ANYWHERE _Pair __hisnan2(_Pair v) {
+__ROCCLR_YIELDING __ROCCLR_ANYWHERE _Pair __hisnan2(_Pair v) {
     return _Pair(_Scalar(__hisnan(v.x)), _Scalar(__hisnan(v.y)));
 }
-__ROCCLR_ANYWHERE _Pair __hisinf2(_Pair v) {
+__ROCCLR_YIELDING __ROCCLR_ANYWHERE _Pair __hisinf2(_Pair v) {
     return _Pair(_Scalar(__hisinf(v.x) != 0), _Scalar(__hisinf(v.y) != 0));
 }
 
 // __heq, __heq2 (1.0 or 0.0 for each component) and __hbeq2 (true if both hold).
 #define __ROCCLR_COMPARISON(name, result)                                                          \
-    __ROCCLR_ANYWHERE bool __h##name(_Scalar left, _Scalar right) {                                \
+    __ROCCLR_YIELDING __ROCCLR_ANYWHERE bool __h##name(_Scalar left, _Scalar right) {              \
         float a = left, b = right;                                                                 \
         return result;                                                                             \
     }                                                                                              \
-    __ROCCLR_ANYWHERE _Pair __h##name##2(_Pair a, _Pair b) {                                       \
+    __ROCCLR_YIELDING __ROCCLR_ANYWHERE _Pair __h##name##2(_Pair a, _Pair b) {                     \
         return _Pair(_Scalar(__h##name(a.x, b.x)), _Scalar(__h##name(a.y, b.y)));                  \
     }                                                                                              \
-    __ROCCLR_ANYWHERE bool __hb##name##2(_Pair a, _Pair b) {                                       \
+    __ROCCLR_YIELDING __ROCCLR_ANYWHERE bool __hb##name##2(_Pair a, _Pair b) {                     \
         return __h##name(a.x, b.x) && __h##name(a.y, b.y);                                         \
     }
 
@@ -156,10 +155,12 @@ __ROCCLR_ANYWHERE _Pair operator-(const _Pair &a) { return _Pair(-float(a.x), -f
 // clang-format on
 
 #define __ROCCLR_INTEGER_CONVERSION(suffix, mode, integer, Integer)                                \
-    __ROCCLR_ANYWHERE Integer __ROCCLR_NAMED(__, 2##integer##suffix)(_Scalar x) {                  \
+    __ROCCLR_YIELDING __ROCCLR_ANYWHERE Integer __ROCCLR_NAMED(__,                                 \
+                                                               2##integer##suffix)(_Scalar x) {    \
         return __rocclr::to_integer<mode, Integer>(float(x));                                      \
     }                                                                                              \
-    __ROCCLR_ANYWHERE _Scalar __ROCCLR_NAMED(__##integer##2, suffix)(Integer x) {                  \
+    __ROCCLR_YIELDING __ROCCLR_ANYWHERE _Scalar __ROCCLR_NAMED(__##integer##2,                     \
+                                                               suffix)(Integer x) {                \
         return __rocclr::from_integer<mode, _Scalar>(x);                                           \
     }
 #define __ROCCLR_CONVERSIONS(suffix, mode, ...)                                                    \
@@ -169,47 +170,46 @@ __ROCCLR_ANYWHERE _Pair operator-(const _Pair &a) { return _Pair(-float(a.x), -f
     __ROCCLR_INTEGER_CONVERSION(suffix, mode, uint, unsigned)                                      \
     __ROCCLR_INTEGER_CONVERSION(suffix, mode, ll, long long)                                       \
     __ROCCLR_INTEGER_CONVERSION(suffix, mode, ull, unsigned long long)                             \
-    __ROCCLR_ANYWHERE _Scalar __ROCCLR_NAMED(__float2, suffix)(float x) {                          \
+    __ROCCLR_YIELDING __ROCCLR_ANYWHERE _Scalar __ROCCLR_NAMED(__float2, suffix)(float x) {        \
         return __rocclr::narrow<mode, _Scalar>(x);                                                 \
     }
 
 __ROCCLR_EACH_ROUNDING(__ROCCLR_CONVERSIONS, )
 
 // clang-format off
-__ROCCLR_ANYWHERE _Scalar __ROCCLR_NAMED(__float2, )(float x) { return x; }
-__ROCCLR_ANYWHERE _Scalar __ROCCLR_NAMED(__double2, )(double x) { return x; }
-__ROCCLR_ANYWHERE float __ROCCLR_NAMED(__, 2float)(_Scalar x) { return x; }
-__ROCCLR_ANYWHERE short __ROCCLR_NAMED(__, _as_short)(_Scalar x) { return __rocclr::to_bits(x); }
-__ROCCLR_ANYWHERE unsigned short __ROCCLR_NAMED(__, _as_ushort)(_Scalar x) {
+__ROCCLR_YIELDING __ROCCLR_ANYWHERE _Scalar __ROCCLR_NAMED(__float2, )(float x) { return x; }
+__ROCCLR_YIELDING __ROCCLR_ANYWHERE _Scalar __ROCCLR_NAMED(__double2, )(double x) { return x; }
+__ROCCLR_YIELDING __ROCCLR_ANYWHERE float __ROCCLR_NAMED(__, 2float)(_Scalar x) { return x; }
+__ROCCLR_YIELDING __ROCCLR_ANYWHERE short __ROCCLR_NAMED(__, _as_short)(_Scalar x) { return __rocclr::to_bits(x); }
+__ROCCLR_YIELDING __ROCCLR_ANYWHERE unsigned short __ROCCLR_NAMED(__, _as_ushort)(_Scalar x) {
     return __rocclr::to_bits(x);
 }
-__ROCCLR_ANYWHERE _Scalar __ROCCLR_NAMED(__short_as_, )(short x) {
+__ROCCLR_YIELDING __ROCCLR_ANYWHERE _Scalar __ROCCLR_NAMED(__short_as_, )(short x) {
     return __rocclr::from_bits<_Scalar>(x);
 }
-__ROCCLR_ANYWHERE _Scalar __ROCCLR_NAMED(__ushort_as_, )(unsigned short x) {
+__ROCCLR_YIELDING __ROCCLR_ANYWHERE _Scalar __ROCCLR_NAMED(__ushort_as_, )(unsigned short x) {
     return __rocclr::from_bits<_Scalar>(x);
 }
 
-__ROCCLR_ANYWHERE _Pair __ROCCLR_NAMED(make_, 2)(_Scalar x, _Scalar y) { return {x, y}; }
-__ROCCLR_ANYWHERE _Pair __ROCCLR_NAMED(__halves2, 2)(_Scalar x, _Scalar y) { return {x, y}; }
-__ROCCLR_ANYWHERE _Pair __ROCCLR_NAMED(__float2, 2_rn)(float x) { return {x, x}; }
-__ROCCLR_ANYWHERE _Pair __ROCCLR_NAMED(__floats2, 2_rn)(float x, float y) { return {x, y}; }
-__ROCCLR_ANYWHERE _Pair __ROCCLR_NAMED(__float22, 2_rn)(float2 v) { return {v.x, v.y}; }
-__ROCCLR_ANYWHERE float2 __ROCCLR_NAMED(__, 22float2)(_Pair v) { return {v.x, v.y}; }
-__ROCCLR_ANYWHERE _Scalar __ROCCLR_NAMED(__low2, )(_Pair v) { return v.x; }
-__ROCCLR_ANYWHERE _Scalar __ROCCLR_NAMED(__high2, )(_Pair v) { return v.y; }
-__ROCCLR_ANYWHERE _Pair __ROCCLR_NAMED(__low2, 2)(_Pair v) { return {v.x, v.x}; }
-__ROCCLR_ANYWHERE _Pair __ROCCLR_NAMED(__high2, 2)(_Pair v) { return {v.y, v.y}; }
-__ROCCLR_ANYWHERE _Pair __ROCCLR_NAMED(__lows2, 2)(_Pair a, _Pair b) { return {a.x, b.x}; }
-__ROCCLR_ANYWHERE _Pair __ROCCLR_NAMED(__highs2, 2)(_Pair a, _Pair b) { return {a.y, b.y}; }
+__ROCCLR_YIELDING __ROCCLR_ANYWHERE _Pair __ROCCLR_NAMED(make_, 2)(_Scalar x, _Scalar y) { return {x, y}; }
+__ROCCLR_YIELDING __ROCCLR_ANYWHERE _Pair __ROCCLR_NAMED(__halves2, 2)(_Scalar x, _Scalar y) { return {x, y}; }
+__ROCCLR_YIELDING __ROCCLR_ANYWHERE _Pair __ROCCLR_NAMED(__float2, 2_rn)(float x) { return {x, x}; }
+__ROCCLR_YIELDING __ROCCLR_ANYWHERE _Pair __ROCCLR_NAMED(__floats2, 2_rn)(float x, float y) { return {x, y}; }
+__ROCCLR_YIELDING __ROCCLR_ANYWHERE _Pair __ROCCLR_NAMED(__float22, 2_rn)(float2 v) { return {v.x, v.y}; }
+__ROCCLR_YIELDING __ROCCLR_ANYWHERE float2 __ROCCLR_NAMED(__, 22float2)(_Pair v) { return {v.x, v.y}; }
+__ROCCLR_YIELDING __ROCCLR_ANYWHERE _Scalar __ROCCLR_NAMED(__low2, )(_Pair v) { return v.x; }
+__ROCCLR_YIELDING __ROCCLR_ANYWHERE _Scalar __ROCCLR_NAMED(__high2, )(_Pair v) { return v.y; }
+__ROCCLR_YIELDING __ROCCLR_ANYWHERE _Pair __ROCCLR_NAMED(__low2, 2)(_Pair v) { return {v.x, v.x}; }
+__ROCCLR_YIELDING __ROCCLR_ANYWHERE _Pair __ROCCLR_NAMED(__high2, 2)(_Pair v) { return {v.y, v.y}; }
+__ROCCLR_YIELDING __ROCCLR_ANYWHERE _Pair __ROCCLR_NAMED(__lows2, 2)(_Pair a, _Pair b) { return {a.x, b.x}; }
+__ROCCLR_YIELDING __ROCCLR_ANYWHERE _Pair __ROCCLR_NAMED(__highs2, 2)(_Pair a, _Pair b) { return {a.y, b.y}; }
 // clang-format on
-__ROCCLR_ANYWHERE _Pair __lowhigh2highlow(_Pair v) { return {v.y, v.x}; }
-__ROCCLR_ANYWHERE float __low2float(_Pair v) { return v.x; }
-__ROCCLR_ANYWHERE float __high2float(_Pair v) { return v.y; }
+__ROCCLR_YIELDING __ROCCLR_ANYWHERE _Pair __lowhigh2highlow(_Pair v) { return {v.y, v.x}; }
+__ROCCLR_YIELDING __ROCCLR_ANYWHERE float __low2float(_Pair v) { return v.x; }
+__ROCCLR_YIELDING __ROCCLR_ANYWHERE float __high2float(_Pair v) { return v.y; }
 
-// Templates, so that a source's own version takes precedence.
 #define __ROCCLR_ATOMIC_ADD(name, Type, add)                                                       \
-    template <class = void> __ROCCLR_DEVICE Type name(Type *address, Type value) {                 \
+    __ROCCLR_YIELDING __ROCCLR_DEVICE Type name(Type *address, Type value) {                       \
         return __rocclr::update_by_swapping(                                                       \
             address, [value](Type old)                                                             \
                          __attribute__((always_inline, nodebug)) { return add(old, value); });     \

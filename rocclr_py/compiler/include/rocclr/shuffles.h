@@ -35,46 +35,67 @@ template <class _T> __ROCCLR_DEVICE _T read_lane_if(bool in_range, _T value, int
     return value;
 }
 
-} // namespace __rocclr
-
-template <class _T>
-__ROCCLR_DEVICE _T __shfl(__ROCCLR_MAYBE_UNSET _T value, int source, int width = warpSize) {
+template <class _T> __ROCCLR_DEVICE _T shfl(_T value, int source, int width) {
     int first = __lane_id() & ~(width - 1);
-    return __rocclr::read_lane(value, (first + (source & (width - 1))) & (warpSize - 1));
+    return read_lane(value, (first + (source & (width - 1))) & (warpSize - 1));
 }
 
-template <class _T>
-__ROCCLR_DEVICE _T __shfl_up(__ROCCLR_MAYBE_UNSET _T value, unsigned delta, int width = warpSize) {
+template <class _T> __ROCCLR_DEVICE _T shfl_up(_T value, unsigned delta, int width) {
     unsigned lane = __lane_id();
-    return __rocclr::read_lane_if((lane & (width - 1)) >= delta, value,
-                                  lane - (delta & (warpSize - 1)));
+    return read_lane_if((lane & (width - 1)) >= delta, value, lane - (delta & (warpSize - 1)));
 }
 
-template <class _T>
-__ROCCLR_DEVICE _T __shfl_down(__ROCCLR_MAYBE_UNSET _T value, unsigned delta,
-                               int width = warpSize) {
+template <class _T> __ROCCLR_DEVICE _T shfl_down(_T value, unsigned delta, int width) {
     unsigned lane = __lane_id();
-    return __rocclr::read_lane_if(delta < width - (lane & (width - 1)), value,
-                                  lane + (delta & (warpSize - 1)));
+    return read_lane_if(delta < width - (lane & (width - 1)), value,
+                        lane + (delta & (warpSize - 1)));
 }
 
 // A group of `width` lanes may read the groups before it, but not those after.
-template <class _T>
-__ROCCLR_DEVICE _T __shfl_xor(__ROCCLR_MAYBE_UNSET _T value, int flipped, int width = warpSize) {
+template <class _T> __ROCCLR_DEVICE _T shfl_xor(_T value, int flipped, int width) {
     unsigned lane = __lane_id();
-    return __rocclr::read_lane_if((lane ^ flipped) <= (lane | (width - 1)), value,
-                                  lane ^ (flipped & (warpSize - 1)));
+    return read_lane_if((lane ^ flipped) <= (lane | (width - 1)), value,
+                        lane ^ (flipped & (warpSize - 1)));
 }
 
-#define __ROCCLR_SHUFFLE_SYNC(name, Selector)                                                      \
+} // namespace __rocclr
+
+#define __ROCCLR_SHUFFLE(Type, name, Selector)                                                     \
+    __ROCCLR_DEVICE Type __##name(__ROCCLR_MAYBE_UNSET Type value, Selector selector,              \
+                                  int width = warpSize) {                                          \
+        return __rocclr::name(value, selector, width);                                             \
+    }
+#define __ROCCLR_SHUFFLES(Type)                                                                    \
+    __ROCCLR_SHUFFLE(Type, shfl, int)                                                              \
+    __ROCCLR_SHUFFLE(Type, shfl_up, unsigned)                                                      \
+    __ROCCLR_SHUFFLE(Type, shfl_down, unsigned)                                                    \
+    __ROCCLR_SHUFFLE(Type, shfl_xor, int)
+
+// Plain overloads, as on AMD: a source's own template of the same name may be built on them.
+__ROCCLR_SHUFFLES(int)
+__ROCCLR_SHUFFLES(unsigned)
+__ROCCLR_SHUFFLES(long)
+__ROCCLR_SHUFFLES(unsigned long)
+__ROCCLR_SHUFFLES(long long)
+__ROCCLR_SHUFFLES(unsigned long long)
+__ROCCLR_SHUFFLES(float)
+__ROCCLR_SHUFFLES(double)
+
+// The pack makes the form for structs yield to such a template.
+#define __ROCCLR_GENERAL_SHUFFLES(name, Selector)                                                  \
+    template <class _T, class... _Width, __rocclr::only_if<__is_class(_T) || __is_union(_T)> = 0>  \
+    __ROCCLR_DEVICE _T __##name(__ROCCLR_MAYBE_UNSET _T value, Selector selector,                  \
+                                _Width... width) {                                                 \
+        return __rocclr::name(value, selector, (warpSize, ..., width));                            \
+    }                                                                                              \
     template <class _Mask, class _T>                                                               \
-    __ROCCLR_DEVICE _T name##_sync(_Mask, __ROCCLR_MAYBE_UNSET _T value, Selector selector,        \
-                                   int width = warpSize) __ROCCLR_CHECK_MASK {                     \
-        return name(value, selector, width);                                                       \
+    __ROCCLR_DEVICE _T __##name##_sync(_Mask, __ROCCLR_MAYBE_UNSET _T value, Selector selector,    \
+                                       int width = warpSize) __ROCCLR_CHECK_MASK {                 \
+        return __rocclr::name(value, selector, width);                                             \
     }
 
-__ROCCLR_SHUFFLE_SYNC(__shfl, int)
-__ROCCLR_SHUFFLE_SYNC(__shfl_up, unsigned)
-__ROCCLR_SHUFFLE_SYNC(__shfl_down, unsigned)
-__ROCCLR_SHUFFLE_SYNC(__shfl_xor, int)
-#undef __ROCCLR_SHUFFLE_SYNC
+__ROCCLR_GENERAL_SHUFFLES(shfl, int)
+__ROCCLR_GENERAL_SHUFFLES(shfl_up, unsigned)
+__ROCCLR_GENERAL_SHUFFLES(shfl_down, unsigned)
+__ROCCLR_GENERAL_SHUFFLES(shfl_xor, int)
+#undef __ROCCLR_GENERAL_SHUFFLES

@@ -58,7 +58,7 @@ namespace __rocclr {
 template <class _T, class _Operation>
 __ROCCLR_DEVICE _T scan_lanes(unsigned long long members, _T value, _Operation operation) {
     int lane = __lane_id();
-    unsigned long long before = members & __lanemask_lt();
+    unsigned long long before = members & (__lanemask_eq() - 1);
     int rank = __builtin_popcountll(before);
     int source = before ? 63 - __builtin_clzll(before) : lane;
     for (int distance = 1; distance < warpSize; distance *= 2) {
