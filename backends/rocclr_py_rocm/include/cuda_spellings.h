@@ -8,17 +8,19 @@
         return name(arguments...);                                                                 \
     }
 
-// clang-format off
-__ROCCLR_BLOCK_ATOMIC(atomicAdd) __ROCCLR_BLOCK_ATOMIC(atomicAnd) __ROCCLR_BLOCK_ATOMIC(atomicCAS)
-__ROCCLR_BLOCK_ATOMIC(atomicDec) __ROCCLR_BLOCK_ATOMIC(atomicExch) __ROCCLR_BLOCK_ATOMIC(atomicInc)
-__ROCCLR_BLOCK_ATOMIC(atomicMax) __ROCCLR_BLOCK_ATOMIC(atomicMin) __ROCCLR_BLOCK_ATOMIC(atomicOr)
-__ROCCLR_BLOCK_ATOMIC(atomicSub) __ROCCLR_BLOCK_ATOMIC(atomicXor)
-    // clang-format on
+__ROCCLR_BLOCK_ATOMIC(atomicAdd);
+__ROCCLR_BLOCK_ATOMIC(atomicAnd);
+__ROCCLR_BLOCK_ATOMIC(atomicCAS);
+__ROCCLR_BLOCK_ATOMIC(atomicDec);
+__ROCCLR_BLOCK_ATOMIC(atomicExch);
+__ROCCLR_BLOCK_ATOMIC(atomicInc);
+__ROCCLR_BLOCK_ATOMIC(atomicMax);
+__ROCCLR_BLOCK_ATOMIC(atomicMin);
+__ROCCLR_BLOCK_ATOMIC(atomicOr);
+__ROCCLR_BLOCK_ATOMIC(atomicSub);
+__ROCCLR_BLOCK_ATOMIC(atomicXor);
 
-    template <class... _None>
-    __ROCCLR_DEVICE void __trap(_None...) {
-    __builtin_trap();
-}
+template <class... _None> __ROCCLR_DEVICE void __trap(_None...) { __builtin_trap(); }
 template <class... _None> __ROCCLR_DEVICE void __nanosleep(unsigned, _None...) {
     __builtin_amdgcn_s_sleep(1);
 }

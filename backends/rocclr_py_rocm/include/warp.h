@@ -22,10 +22,12 @@ template <class... _Mask> __ROCCLR_DEVICE void __syncwarp(_Mask...) {
         return a;                                                                                  \
     }
 
-// clang-format off
-__ROCCLR_REDUCE(add, a + b) __ROCCLR_REDUCE(min, min(a, b)) __ROCCLR_REDUCE(max, max(a, b))
-__ROCCLR_REDUCE(and, a & b) __ROCCLR_REDUCE(or, a | b) __ROCCLR_REDUCE(xor, a ^ b)
-// clang-format on
+__ROCCLR_REDUCE(add, a + b);
+__ROCCLR_REDUCE(min, min(a, b));
+__ROCCLR_REDUCE(max, max(a, b));
+__ROCCLR_REDUCE(and, (a & b));
+__ROCCLR_REDUCE(or, a | b);
+__ROCCLR_REDUCE(xor, a ^ b);
 #endif
 
 // HIP insists on a 64-bit mask even where a warp has 32 lanes.
@@ -36,11 +38,15 @@ __ROCCLR_REDUCE(and, a & b) __ROCCLR_REDUCE(or, a | b) __ROCCLR_REDUCE(xor, a ^ 
         return name(mask, value, more...);                                                         \
     }
 
-        __ROCCLR_NARROW_MASK(__all_sync) __ROCCLR_NARROW_MASK(__any_sync)
-            __ROCCLR_NARROW_MASK(__ballot_sync) __ROCCLR_NARROW_MASK(__match_all_sync)
-                __ROCCLR_NARROW_MASK(__match_any_sync) __ROCCLR_NARROW_MASK(__shfl_down_sync)
-                    __ROCCLR_NARROW_MASK(__shfl_sync) __ROCCLR_NARROW_MASK(__shfl_up_sync)
-                        __ROCCLR_NARROW_MASK(__shfl_xor_sync)
+__ROCCLR_NARROW_MASK(__all_sync);
+__ROCCLR_NARROW_MASK(__any_sync);
+__ROCCLR_NARROW_MASK(__ballot_sync);
+__ROCCLR_NARROW_MASK(__match_all_sync);
+__ROCCLR_NARROW_MASK(__match_any_sync);
+__ROCCLR_NARROW_MASK(__shfl_down_sync);
+__ROCCLR_NARROW_MASK(__shfl_sync);
+__ROCCLR_NARROW_MASK(__shfl_up_sync);
+__ROCCLR_NARROW_MASK(__shfl_xor_sync);
 #define __all_sync __narrow__all_sync
 #define __any_sync __narrow__any_sync
 #define __ballot_sync __narrow__ballot_sync

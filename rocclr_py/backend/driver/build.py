@@ -9,7 +9,7 @@ from pathlib import Path
 
 import attrs
 
-from rocclr_py.backend.driver.compiler import RuntimeCompiler, Unit
+from rocclr_py.backend.driver.compiler import COMMON_INCLUDE_DIRECTORY, RuntimeCompiler, Unit
 from rocclr_py.backend.driver.signatures import combine, from_metadata
 from rocclr_py.compiler import cache, frontend, image, toolchain
 from rocclr_py.compiler.code_object import CodeObject, Source, Target
@@ -100,7 +100,8 @@ class Builder:
             files = frontend.unpack(source, folder, runtime + clang.late_macros(options))
             # Ours come before the user's folders, one of which may hold AMD's own hip/ headers.
             given, *searched = files.include_directories
-            flags = [f"-I{path}" for path in (given, compiler.include_directory, *searched)]
+            ours = (compiler.include_directory, COMMON_INCLUDE_DIRECTORY)
+            flags = [f"-I{path}" for path in (given, *ours, *searched)]
             flags += [*filter(clang.configures_library, options.defines), *compiler.flags(unit)]
             while True:
                 try:

@@ -16,6 +16,8 @@ from rocclr_py.backend.driver.library import Library
 from rocclr_py.compiler.code_object import LIBRARY_PREFIX, CodeObject, Source, Target
 from rocclr_py.errors import CompileError
 
+#: Headers that serve every vendor.
+COMMON_INCLUDE_DIRECTORY = Path(__file__).parent / "include"
 PROTOTYPES = {
     "version": "int *, int *",
     "create": "handle *, const char *, const char *, int, const char **, const char **",
@@ -135,7 +137,8 @@ class RuntimeCompiler(abc.ABC):
 
     def _tidy(self, log: bytes) -> str:
         text = log.rstrip(b"\0").decode(errors="replace")
-        text = text.replace(f"{self.include_directory}/", LIBRARY_PREFIX)
+        for folder in (self.include_directory, COMMON_INCLUDE_DIRECTORY):
+            text = text.replace(f"{folder}/", LIBRARY_PREFIX)
         text = re.sub(r"(?m)^In file included from .*rocclr-unit\.hip.*\n", "", text)
         # NVRTC writes a place as file(line), and every other compiler here as file:line.
         return re.sub(r"(?m)^(\S.*?)\((\d+)\): ", r"\1:\2: ", text)

@@ -1,7 +1,8 @@
 // The macros that portable code tests, and the type traits that these headers need.
 #pragma once
 
-#define __ROCCLR_PY__ 1
+#include <rocclr_hip_macros.h>
+
 #define __HIPCC__ 1
 #define __HIP_DEVICE_COMPILE__ 1
 #ifndef __HIP_PLATFORM_NVIDIA__
@@ -12,48 +13,17 @@
 #define HIP_VERSION_PATCH 0
 #define HIP_VERSION 70000000
 
-#define __HIP_ARCH_HAS_3DGRID__ 1
-#define __HIP_ARCH_HAS_DOUBLES__ 1
-#define __HIP_ARCH_HAS_FLOAT_ATOMIC_ADD__ 1
-#define __HIP_ARCH_HAS_GLOBAL_FLOAT_ATOMIC_EXCH__ 1
-#define __HIP_ARCH_HAS_GLOBAL_INT32_ATOMICS__ 1
-#define __HIP_ARCH_HAS_GLOBAL_INT64_ATOMICS__ 1
-#define __HIP_ARCH_HAS_SHARED_FLOAT_ATOMIC_EXCH__ 1
-#define __HIP_ARCH_HAS_SHARED_INT32_ATOMICS__ 1
-#define __HIP_ARCH_HAS_SHARED_INT64_ATOMICS__ 1
 #define __HIP_ARCH_HAS_SYNC_THREAD_EXT__ 1
-#define __HIP_ARCH_HAS_THREAD_FENCE_SYSTEM__ 1
-#define __HIP_ARCH_HAS_WARP_BALLOT__ 1
 #define __HIP_ARCH_HAS_WARP_FUNNEL_SHIFT__ 1
-#define __HIP_ARCH_HAS_WARP_SHUFFLE__ 1
-#define __HIP_ARCH_HAS_WARP_VOTE__ 1
 
 #define HIP_DYNAMIC_SHARED(type, name) extern __shared__ type name[];
 #define HIP_DYNAMIC_SHARED_ATTRIBUTE
-#define HIP_KERNEL_NAME(...) __VA_ARGS__
-#define HIP_SYMBOL(name) name
-
-#define hipThreadIdx_x (::threadIdx.x)
-#define hipThreadIdx_y (::threadIdx.y)
-#define hipThreadIdx_z (::threadIdx.z)
-#define hipBlockIdx_x (::blockIdx.x)
-#define hipBlockIdx_y (::blockIdx.y)
-#define hipBlockIdx_z (::blockIdx.z)
-#define hipBlockDim_x (::blockDim.x)
-#define hipBlockDim_y (::blockDim.y)
-#define hipBlockDim_z (::blockDim.z)
-#define hipGridDim_x (::gridDim.x)
-#define hipGridDim_y (::gridDim.y)
-#define hipGridDim_z (::gridDim.z)
 
 // An unknown attribute is an error. These only tune AMD's code, so they become a harmless one.
 #define amdgpu_flat_work_group_size(...) unused
 #define amdgpu_num_sgpr(...) unused
 #define amdgpu_num_vgpr(...) unused
 #define amdgpu_waves_per_eu(...) unused
-#define reqd_work_group_size(...) unused
-#define vec_type_hint(...) unused
-#define work_group_size_hint(...) unused
 
 // Everything is compiled for the device anyway, and NVRTC refuses these two on a lambda.
 #undef __device__
