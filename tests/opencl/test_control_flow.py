@@ -41,6 +41,17 @@ KERNELS = {
         if (t < 16) { v[t] += v[t + 16]; v[t] += v[t + 8]; v[t] += v[t + 4]; v[t] += v[t + 2]; }
         __syncthreads();
         o[t] = s[t];""",
+    "reductions and scans that only some threads come to": """
+        if (t % 29 == 28) return;
+        int v = t;
+        for (int round = 0; round < t % 3 + o[95]; round++) {
+            for (int d = 1; d < warpSize; d *= 2) {
+                int below = __shfl_up(v, d);
+                v += __lane_id() >= d ? below : __popcll(__ballot(v & d));
+            }
+            if (t < 64) for (int d = 16; d; d /= 2) v = max(v / (t - 7 | 1), __shfl_xor(v, d));
+        }
+        o[t] = v;""",
     "a wait for a later warp that shuffles first": """
         __shared__ int flag;
         if (!t) flag = 0;
