@@ -8,14 +8,13 @@
 #define RC_INFINITY __builtin_inff()
 #define RC_NAN __builtin_nanf("")
 
+#define RC_LEAST_NORMAL RC_PICK(__FLT_MIN__, __DBL_MIN__)
+/* 2 to this power overflows, and to its negative rounds to zero. */
+#define RC_LARGEST_POWER (RC_BIAS + RC_MANTISSA + 2)
 /* Below this, the square of a number is lost beside 1. */
 #define RC_SMALL RC_PICK(0x1p-12f, 0x1p-27)
 /* Adding this rounds to an integer, which it leaves in the low bits. */
 #define RC_ROUNDER RC_PICK(0x1.8p23f, 0x1.8p52)
-
-/* Gives the rare lanes that are `hard` to the C library. */
-#define RC_USE_LIBRARY(result, hard, name, ...)                                                    \
-    RC_FOR_LANES(RC_MASK(hard)) result[lane] = RC_PICK(rc_##name##f, rc_##name)(__VA_ARGS__)
 
 #define RC_COEFFICIENTS(name) RC_PICK(rc_##name##_f32, rc_##name##_f64)
 #define RC_POLYNOMIAL(name, x)                                                                     \
@@ -28,9 +27,10 @@ RC_HELPER vreal rc_polynomial(vreal x, const real *coefficients, int count) {
     return sum;
 }
 
-/* These two keep a NaN. */
+/* These three keep a NaN. */
 RC_HELPER vreal rc_at_most(vreal x, real limit) { return x > limit ? (vreal)limit : x; }
 RC_HELPER vreal rc_at_least(vreal x, real limit) { return x < limit ? (vreal)limit : x; }
+RC_HELPER vreal rc_clamp(vreal x, real limit) { return rc_at_most(rc_at_least(x, -limit), limit); }
 
 RC_HELPER vint rc_is_positive_finite(vreal x) { return (x > 0) & (x < RC_INFINITY); }
 RC_HELPER vreal rc_times_sign(vreal x, vreal sign) {
@@ -78,7 +78,7 @@ RC_HELPER vreal rc_scale(vreal x, vreal n) {
 
 /* Writes a positive finite x as m 2^n, with m from `least` up to twice that, and returns m. */
 RC_HELPER vreal rc_split(vreal x, real least, vreal *n) {
-    const vint tiny = x < RC_PICK(__FLT_MIN__, __DBL_MIN__);
+    const vint tiny = x < RC_LEAST_NORMAL;
     const vint bits = (vint)(tiny ? x * RC_PICK(0x1p23f, 0x1p52) : x);
     const vint exponent = (bits - (vint)(vreal)least) >> RC_MANTISSA;
     *n = (vreal)(exponent - (tiny & RC_MANTISSA) + (vint)(vreal)RC_ROUNDER) - RC_ROUNDER;

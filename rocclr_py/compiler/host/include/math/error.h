@@ -6,6 +6,7 @@ RC_FUNCTION vreal RC_PUBLIC(erf)(vreal x) {
     return RC_COPYSIGN(size < 1 ? near : 1 - rc_bounded_exp(RC_POLYNOMIAL(log_erfc, size - 1)), x);
 }
 
+/* Away from zero, this is e^(-x^2) / (1 + 2 x), times a polynomial that stays near 1. */
 RC_FUNCTION vreal RC_PUBLIC(erfc)(vreal x) {
     const pair start = rc_ordered_sum((vreal)1, -x);
     const vreal near = start.high + RC_FMA(-x, RC_POLYNOMIAL(erf, x * x), start.low);

@@ -1,10 +1,9 @@
 /* The functions whose results are exact. */
 
 RC_FUNCTION vreal RC_PUBLIC(ldexp)(vreal x, vu32 power) {
-    const real limit = RC_BIAS + RC_MANTISSA + 2;
     vreal n;
     const vreal m = rc_split(RC_ABS(x), 1, &n);
-    n = rc_at_least(rc_at_most(n + RC_CONVERT((vi32)power, vreal), limit), -limit);
+    n = rc_clamp(n + RC_CONVERT((vi32)power, vreal), RC_LARGEST_POWER);
     return rc_is_positive_finite(RC_ABS(x)) ? rc_times_sign(rc_scale(m, n), x) : x;
 }
 
@@ -28,16 +27,16 @@ RC_FUNCTION vreal RC_PUBLIC(nextafter)(vreal x, vreal y) {
     return (x < y) | (x > y) ? next : x == y ? y : x + y;
 }
 
-/* Otherwise the rounded quotient is at most one from the right one, and one fused multiply-add
- * gives its remainder exactly. */
-RC_HELPER vint rc_is_long_division(vreal a, vreal b) {
-    return (a / b > RC_PICK(0x1p22f, 0x1p51)) & (b > 0);
+/* The lanes to leave to the C library. In the others, the rounded quotient is at most one from the
+ * right one, and a fused multiply-add gives its remainder exactly. */
+RC_HELPER mask rc_long_divisions(vreal a, vreal b) {
+    return RC_MASK((a / b > RC_PICK(0x1p22f, 0x1p51)) & (b > 0));
 }
 
 RC_FUNCTION vreal RC_PUBLIC(fmod)(vreal x, vreal y) {
     const vreal a = RC_ABS(x), b = RC_ABS(y), rest = RC_FMA(-rc_nearest(a / b, 1), b, a);
     vreal result = a < b ? x : rc_times_sign(rest < 0 ? rest + b : rest, x);
-    RC_USE_LIBRARY(result, rc_is_long_division(a, b), fmod, x[lane], y[lane]);
+    RC_FOR_LANES(rc_long_divisions(a, b)) result[lane] = RC_SCALAR(fmod)(x[lane], y[lane]);
     return result;
 }
 
@@ -45,6 +44,6 @@ RC_FUNCTION vreal RC_PUBLIC(remainder)(vreal x, vreal y) {
     const vreal a = RC_ABS(x), b = RC_ABS(y), rest = RC_FMA(-rc_nearest(a / b, 1), b, a);
     const vreal least = 2 * RC_ABS(rest) > b ? rest - RC_COPYSIGN(b, rest) : rest;
     vreal result = (a < b) & (b == RC_INFINITY) ? x : rc_times_sign(least, x);
-    RC_USE_LIBRARY(result, rc_is_long_division(a, b), remainder, x[lane], y[lane]);
+    RC_FOR_LANES(rc_long_divisions(a, b)) result[lane] = RC_SCALAR(remainder)(x[lane], y[lane]);
     return result;
 }

@@ -1,10 +1,5 @@
 /* Exponentials and hyperbolic functions. With x = n ln(2) + r, e^x is 2^n e^r. */
 
-/* 2 to this power overflows, and to its negative rounds to zero. */
-#define RC_LARGEST_POWER (RC_BIAS + RC_MANTISSA + 2)
-
-RC_HELPER vreal rc_clamp(vreal x, real limit) { return rc_at_most(rc_at_least(x, -limit), limit); }
-
 /* Returns r, whose high part is exact. */
 RC_HELPER pair rc_reduce_by_ln2(vreal x, vreal *n) {
     *n = rc_nearest(x, RC_LOG2_E);
@@ -56,7 +51,7 @@ RC_FUNCTION vreal RC_PUBLIC(exp10)(vreal x) {
     return rc_exp_of_pair(rc_product(RC_PAIR(RC_LN10), x));
 }
 
-/* 2^-n, or where that is too small to matter beside 1, another that is. */
+/* 2^-n, kept normal where it is too small to matter beside 1. */
 RC_HELPER vreal rc_fraction(vreal n) { return rc_power_of_two(-rc_at_most(n, 2 * RC_MANTISSA)); }
 
 /* 2^n (1 - 2^-n + (e^r - 1)) */

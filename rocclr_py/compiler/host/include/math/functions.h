@@ -2,7 +2,7 @@
  * that it lists, is read once for each precision that a kernel uses.
  *
  * Every result is within one place of the correctly rounded one, and no lane's depends on another
- * lane. Inactive lanes are computed too, so zeros and NaN never take a slow path. */
+ * lane. Inactive lanes are computed too, so zeros and NaN must never reach the C library. */
 
 #if RC_BITS == 32
 #define RC_PICK(single, twice) single
@@ -16,6 +16,7 @@
 #define RC_MANTISSA RC_PICK(23, 52)
 #define RC_BIAS RC_PICK(127, 1023)
 #define RC_PUBLIC(name) RC_PICK(rc_vector_##name##f, rc_vector_##name)
+#define RC_SCALAR(name) RC_PICK(rc_##name##f, rc_##name)
 
 #include "coefficients.h"
 

@@ -14,7 +14,7 @@ RC_HELPER vreal rc_log_or_special(vreal x, vreal result) {
     return rc_is_positive_finite(x) ? result : special;
 }
 
-/* What rounding s leaves out, times 2 + f. That is 2 / (1 - s). */
+/* What rounding s leaves out, times the divisor 2 + f, which is also 2 / (1 - s). */
 RC_HELPER vreal rc_log_residual(vreal f, vreal s) { return RC_FMA(-s, f, RC_FMA(s, -2, f)); }
 
 /* ln(1 + f), to about four more bits. */

@@ -1,30 +1,13 @@
 /* The circular functions and their inverses. */
 
-/* The C library takes larger angles. */
-#define RC_LARGEST_ANGLE RC_PICK(0x1p26f, 0x1p40)
-
 /* Writes x as n pi / 2 + r and returns r. The low bits of `quarters` are those of n. */
 RC_HELPER pair rc_reduce_by_quarters(vreal x, vint *quarters) {
     const real high = RC_HIGH(RC_HALF_PI), low = RC_LOW(RC_HALF_PI);
     const real last = RC_HALF_PI - high - low + RC_HALF_PI_REST + RC_HALF_PI_REST_REST;
     const vreal n = rc_nearest(x, 1 / RC_HALF_PI);
     *quarters = (vint)(n + RC_ROUNDER);
-    pair r = rc_ordered_sum(RC_FMA(n, -high, x), rc_product(n, (vreal)-low));
-    r.low = RC_FMA(n, -last, r.low);
-#if RC_BITS == 32
-    /* Three floats of pi are too few for these, and two doubles are plenty. */
-    const vint large = RC_ABS(x) > 0x1p17f;
-    if (__builtin_expect(RC_MASK(large), 0)) {
-        const vf64 wide = RC_CONVERT(x, vf64), rounded = wide * (1 / RC_HALF_PI) + 0x1.8p52;
-        const vf64 minus_n = 0x1.8p52 - rounded;
-        const vf64 rest =
-            __builtin_elementwise_fma(minus_n, (vf64)RC_HALF_PI, wide) + minus_n * RC_HALF_PI_REST;
-        const vf32 start = RC_CONVERT(rest, vf32);
-        r = rc_choose(large, (pair){start, RC_CONVERT(rest - RC_CONVERT(start, vf64), vf32)}, r);
-        *quarters = large ? RC_CONVERT((vi64)rounded, vi32) : *quarters;
-    }
-#endif
-    return r;
+    const pair r = rc_ordered_sum(RC_FMA(n, -high, x), rc_product(n, (vreal)-low));
+    return (pair){r.high, RC_FMA(n, -last, r.low)};
 }
 
 RC_HELPER pair rc_small_sin(pair r) {
@@ -40,39 +23,59 @@ RC_HELPER pair rc_small_cos(pair r) {
     return (pair){start.high, RC_FMA(square * square, RC_POLYNOMIAL(cos, square), low)};
 }
 
-/* The sine, some quarters of a turn ahead. */
-RC_HELPER vreal rc_sine(vreal x, int ahead) {
-    vint quarters;
-    const pair r = rc_reduce_by_quarters(x, &quarters);
-    quarters += ahead;
-    const vreal size =
-        (quarters & 1) != 0 ? rc_rounded(rc_small_cos(r)) : rc_rounded(rc_small_sin(r));
-    return rc_times_sign(size, (vreal)(quarters << (RC_BITS - 2)));
-}
+#define RC_SINE 0
+#define RC_COSINE 1
+#define RC_TANGENT 2
 
-RC_FUNCTION vreal RC_PUBLIC(sin)(vreal x) {
-    vreal result = x == 0 ? x : rc_sine(x, 0);
-    RC_USE_LIBRARY(result, RC_ABS(x) > RC_LARGEST_ANGLE, sin, x[lane]);
-    return result;
-}
-
-RC_FUNCTION vreal RC_PUBLIC(cos)(vreal x) {
-    vreal result = rc_sine(x, 1);
-    RC_USE_LIBRARY(result, RC_ABS(x) > RC_LARGEST_ANGLE, cos, x[lane]);
-    return result;
-}
-
-RC_FUNCTION vreal RC_PUBLIC(tan)(vreal x) {
-    vint quarters;
-    const pair r = rc_reduce_by_quarters(x, &quarters);
-    const pair sine = rc_normalised(rc_small_sin(r)), cosine = rc_normalised(rc_small_cos(r));
+RC_HELPER vreal rc_circular_of_reduced(int function, pair r, vint quarters) {
+    pair sine = rc_small_sin(r), cosine = rc_small_cos(r);
+    quarters += function == RC_COSINE;
     const vint odd = (quarters & 1) != 0;
-    const pair ratio =
-        rc_quotient(rc_choose(odd, rc_negated(cosine), sine), rc_choose(odd, sine, cosine));
-    vreal result = x == 0 ? x : rc_rounded(ratio);
-    RC_USE_LIBRARY(result, RC_ABS(x) > RC_LARGEST_ANGLE, tan, x[lane]);
+    if (function != RC_TANGENT) {
+        const vreal size = odd ? rc_rounded(cosine) : rc_rounded(sine);
+        return rc_times_sign(size, (vreal)(quarters << (RC_BITS - 2)));
+    }
+    sine = rc_normalised(sine), cosine = rc_normalised(cosine);
+    return rc_rounded(
+        rc_quotient(rc_choose(odd, rc_negated(cosine), sine), rc_choose(odd, sine, cosine)));
+}
+
+/* Three parts of pi reduce angles up to these. */
+#define RC_LARGEST_ANGLE_f32 0x1p17f
+#define RC_LARGEST_ANGLE_f64 0x1p40
+
+/* Mends the results for larger angles. Floats borrow two doubles of pi. */
+static __attribute__((overloadable, noinline, unused)) vreal rc_circular_of_large(int function,
+                                                                                  vreal x,
+                                                                                  vreal result) {
+#if RC_BITS == 32
+    const vf64 wide = RC_CONVERT(x, vf64), rounded = wide * (1 / RC_HALF_PI) + 0x1.8p52;
+    const vf64 n = rounded - 0x1.8p52;
+    const vf64 r = __builtin_elementwise_fma(-n, (vf64)RC_HALF_PI, wide) - n * RC_HALF_PI_REST;
+    const vf32 high = RC_CONVERT(r, vf32), low = RC_CONVERT(r - RC_CONVERT(high, vf64), vf32);
+    const vf32 mended =
+        rc_circular_of_reduced(function, (pair){high, low}, RC_CONVERT((vi64)rounded, vi32));
+    result = RC_ABS(x) > RC_LARGEST_ANGLE_f32 ? mended : result;
+#endif
+    RC_FOR_LANES(RC_MASK(RC_ABS(x) > RC_LARGEST_ANGLE_f64)) {
+        result[lane] = function == RC_SINE     ? RC_SCALAR(sin)(x[lane])
+                       : function == RC_COSINE ? RC_SCALAR(cos)(x[lane])
+                                               : RC_SCALAR(tan)(x[lane]);
+    }
     return result;
 }
+
+/* The branch comes last, so that the sine and cosine of one angle share all before it. */
+RC_HELPER vreal rc_circular(int function, vreal x) {
+    vint quarters;
+    const pair r = rc_reduce_by_quarters(x, &quarters);
+    const vreal result = rc_circular_of_reduced(function, r, quarters);
+    const mask large = RC_MASK(RC_ABS(x) > RC_PICK(RC_LARGEST_ANGLE_f32, RC_LARGEST_ANGLE_f64));
+    return __builtin_expect(large, 0) ? rc_circular_of_large(function, x, result) : result;
+}
+RC_FUNCTION vreal RC_PUBLIC(sin)(vreal x) { return x == 0 ? x : rc_circular(RC_SINE, x); }
+RC_FUNCTION vreal RC_PUBLIC(cos)(vreal x) { return rc_circular(RC_COSINE, x); }
+RC_FUNCTION vreal RC_PUBLIC(tan)(vreal x) { return x == 0 ? x : rc_circular(RC_TANGENT, x); }
 
 /* quarters pi / 2 + angle */
 RC_HELPER vreal rc_turned(vreal quarters, pair angle) {
@@ -86,7 +89,7 @@ RC_HELPER vreal rc_angle(vreal y, vreal x) {
     const vint flat = y + y <= across, steep = across + across < y;
     const vreal above = flat ? y : steep ? -across : y - across;
     const pair slanted = rc_sum(y, across);
-    const pair axis = {flat ? rc_at_least(across, RC_PICK(0x1p-149f, 0x1p-1074)) : y};
+    const pair axis = {flat ? rc_at_least(across, RC_LEAST_NORMAL) : y};
     const pair t =
         rc_quotient((pair){rc_times_sign(above, x)}, rc_choose(flat | steep, axis, slanted));
     const vreal square = t.high * t.high;
