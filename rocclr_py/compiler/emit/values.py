@@ -8,7 +8,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from rocclr_py.compiler.emit.scalar import MAY_STOP, ScalarDialect, is_ordered
+from rocclr_py.compiler.emit.accesses import WRITERS, write_access
+from rocclr_py.compiler.emit.scalar import MAY_STOP, ScalarDialect
 from rocclr_py.compiler.emit.text import Text
 from rocclr_py.compiler.emit.vector import VECTOR_MATH, VectorDialect
 from rocclr_py.compiler.lanes.divergence import Divergence
@@ -40,12 +41,16 @@ class Values:
     def number(self, value: Value) -> int:
         return self._numbers.setdefault(value, len(self._numbers))
 
-    def declare(self, type_name: str, stem: str) -> str:
+    def declare(self, type_name: str, stem: str, rest: str = " = 0") -> str:
         name = stem + self._suffix
         if name not in self._declared:
             self._declared.add(name)
-            self._declarations.line(f"{type_name} {name} = 0;", name)
+            self._declarations.line(f"{type_name} {name}{rest};", name)
         return name
+
+    def temporary(self, stem: str, value: Value) -> str:
+        """A name for something that one instruction declares in place."""
+        return f"{stem}{self.number(value)}{self._suffix}"
 
     def type_name(self, value: Value, vector: bool) -> str:
         return (self.vectors if vector else self.scalars).type_name(value.type)
@@ -75,24 +80,22 @@ class Values:
 
     def write(self, value: Value, mask: str) -> None:
         """Run an instruction for the lanes of ``mask``, of which there is at least one."""
-        text, op = self.text, value.op
-        text.location = value.location
+        op = value.op
+        self.text.location = value.location
         uniform = all(self.shapes[arg].is_uniform for arg in value.args)
         if op == "element":
             return
         if op in PURE:
             self._pure(value)
-        elif op == "prefetch":
-            pointer = value.args[0]
-            for offset in range(0, (self.shapes[pointer].stride or 1) * self.lanes, 64):
-                text.line(
-                    f"__builtin_prefetch({self.scalar(pointer)} + {offset}, {int(value.attr)});"
-                )
+        elif op in ("first_active", "all_active"):
+            self._across_lanes(value, mask)
+        elif op in WRITERS:
+            WRITERS[op](self, value, mask)
         elif self.lanes == 1 or (uniform and op not in _FOR_EACH_LANE):
             self._statement(value, [self.scalar(arg) for arg in value.args], "thread", self.scalar)
             self.derive(value)
         elif op in ("load", "store"):
-            self._access(value, mask)
+            write_access(self, value, mask)
         elif not (op == "atomic" and self._combined_atomic(value, mask)):
             self._for_each_lane(value, mask)
 
@@ -113,6 +116,18 @@ class Values:
                 self.text.assign(self.vector(value), f"RC_MATH({value.attr}, {', '.join(args)})")
             else:
                 self._for_each_lane(value, "ALL")
+        self.derive(value)
+
+    def _across_lanes(self, value: Value, mask: str) -> None:
+        (arg,) = value.args
+        shape = self.shapes[arg]
+        if value.op == "all_active":
+            result = f"({mask} & ~{self.vector(arg)}) == 0"
+        elif shape.exact:
+            result = f"{self.scalar(arg)} + __builtin_ctz({mask}) * {shape.stride}ll"
+        else:
+            result = f"RC_FIRST_LANE({mask}, {self.vector(arg)})"
+        self.text.assign(self.scalar(value), result)
         self.derive(value)
 
     def _base(self, value: Value, args: list[str]) -> str:
@@ -159,7 +174,7 @@ class Values:
         has_result = value.type is not Type.VOID
         # Results gather in memory, since inserting a lane at a time stalls.
         element = {Type.PTR: "u64", Type.BOOL: "u8"}.get(value.type, value.type.tag)
-        results = f"results{self.number(value)}{self._suffix}"
+        results = self.temporary("results", value)
         serves = results if value.op in PURE else None
         if has_result:
             text.line(f"v{element} {results} = 0;", serves)
@@ -187,34 +202,3 @@ class Values:
         args = f"{value.attr.operation}, {value.type.tag}, {operands}"
         self.text.line(f"{self.vector(value)} = RC_ATOMIC_COMBINED({args}, {mask});")
         return True
-
-    def _access(self, value: Value, mask: str) -> None:
-        text, access = self.text, value.attr
-        pointer, data = value.args[0], value.args[1] if value.op == "store" else value
-        stride, size = self.shapes[pointer].stride, data.type.size
-        type_name = self.type_name(data, vector=True)
-        if pointer.op == "element":
-            base, index = pointer.args
-            kind, address = "_indexed", f"{self.scalar(base)}, (vi32){self.vector(index)}"
-        elif stride == size:
-            kind, address = "", self.scalar(pointer)
-        elif stride == 0:
-            kind, address = "_last", self.scalar(pointer)
-        elif stride and stride % size == 0 and access.align >= size and abs(stride) < 1 << 24:
-            kind, address = "_strided", f"{self.scalar(pointer)}, {stride // size}"
-        else:
-            kind, address = (
-                "_scattered" if access.align >= size else "_unaligned",
-                self.vector(pointer),
-            )
-        call = f"rc_{value.op}{kind}_{type_name}({address}, {mask}"
-        # Each lane's part of a vector access is atomic on the hardware, given the compiler's help.
-        fence = "RC_FENCE();" if is_ordered(access) else "RC_KEEP_ORDER();"
-        if not access.is_plain:
-            text.line(fence)
-        if value.op == "store":
-            text.line(f"{call}, {self.vector(data)});")
-        else:
-            text.assign(self.vector(value), f"{call})")
-        if not access.is_plain:
-            text.line(fence)

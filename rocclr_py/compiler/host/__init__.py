@@ -37,7 +37,6 @@ _FLAGS = (
     # A call of memcpy for a few vectors costs more than the loop that it replaces.
     "-fno-builtin-memcpy",
     "-fno-builtin-memset",
-    "-fno-vectorize",
     "-fno-slp-vectorize",
     "-w",
     f"-I{INCLUDE_DIRECTORY}",

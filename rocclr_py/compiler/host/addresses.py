@@ -11,7 +11,11 @@ _ACCESSES = frozenset({"load", "store", "atomic", "cas", "tally"})
 
 def accessed_type(access: Value) -> Type:
     """What an access to memory moves."""
-    return access.type if access.op == "load" else access.args[1].type
+    return access.type if access.op in ("load", "load_record") else access.args[1].type
+
+
+def may_overlap(first: Space, second: Space) -> bool:
+    return first is second or Space.GENERIC in (first, second)
 
 
 def is_irregular(value: Value, shapes: Divergence) -> bool:

@@ -8,8 +8,11 @@ from rocclr_py.compiler.portable.builder import Builder, rewrite
 from rocclr_py.compiler.portable.form import Function, Type, Value, const
 
 
-def specialise(function: Function, block: Dim3 | None) -> None:
-    """Derive each thread's coordinates from its index, and fix the block's size if it is known."""
+def specialise(function: Function, block: Dim3 | None, order: Dim3 = (0, 1, 2)) -> None:
+    """Derive each thread's coordinates from its index, and fix the block's size if it is known.
+
+    ``order`` has the axes, from the one that changes fastest.
+    """
 
     def size(build: Builder, axis: int) -> Value:
         return (
@@ -24,9 +27,10 @@ def specialise(function: Function, block: Dim3 | None) -> None:
         if block and block[value.attr] == 1:
             return const(Type.I32, 0)
         index = build.emit("thread_index", Type.I32)
-        for axis in range(value.attr):
+        place = order.index(value.attr)
+        for axis in order[:place]:
             index = build.binary("udiv", index, size(build, axis))
-        is_last = all(each == 1 for each in block[value.attr + 1 :]) if block else value.attr == 2
+        is_last = all(block and block[axis] == 1 for axis in order[place + 1 :])
         return index if is_last else build.binary("urem", index, size(build, value.attr))
 
     rewrite(function, replace)

@@ -9,9 +9,14 @@ from rocclr_py.compiler.code_object import Dim3
 from rocclr_py.compiler.emit.schedule import Plan, write_kernel
 from rocclr_py.compiler.host import DialectChoice, HostSource
 from rocclr_py.compiler.host.addresses import index_addresses, is_irregular
+from rocclr_py.compiler.host.axes import axis_order
+from rocclr_py.compiler.host.interchange import loops_to_interchange, start_of_turn
+from rocclr_py.compiler.host.prefetches import add_prefetches
+from rocclr_py.compiler.host.records import merge_fields
+from rocclr_py.compiler.host.rows import read_rows_ahead, row_loads
 from rocclr_py.compiler.host.specialise import place_locals, specialise
-from rocclr_py.compiler.host.streaming import add_prefetches, loops_to_interchange
 from rocclr_py.compiler.host.tallies import defer_additions
+from rocclr_py.compiler.host.versions import add_fast_version
 from rocclr_py.compiler.host.width import choose_lanes
 from rocclr_py.compiler.lanes.divergence import across_block, across_vector
 from rocclr_py.compiler.lanes.regions import Regions, isolate_sync_points
@@ -21,10 +26,11 @@ from rocclr_py.compiler.lanes.waiting import (
     meet_after_spins,
 )
 from rocclr_py.compiler.portable.builder import remove_unused
-from rocclr_py.compiler.portable.form import Kernel
+from rocclr_py.compiler.portable.form import Block, Function, Kernel
 from rocclr_py.compiler.portable.loops import Structure
 
 _MOST_INLINED_ACCESSES = 24
+_MOST_VERSIONS = 3
 
 
 def translate(
@@ -32,34 +38,51 @@ def translate(
 ) -> HostSource:
     """``includes`` are headers that define the kernel's hostcalls."""
     function = kernel.function
+    order = (0, 1, 2) if dialect == "scalar" else axis_order(function, block)
     for each in (function, *kernel.callees):
-        specialise(each, block)
+        specialise(each, block, order)
     keep_volatile_stores_in_step(function)
     meet_after_spins(function)
     isolate_sync_points(function)
     structure = Structure(function)
     spins = find_spins(structure)
-    lanes, reason = choose_lanes(structure, block, dialect, spins.values())
+    width = block and block[order[0]]
+    threads = math.prod(block) if block else None
+    lanes, reason = choose_lanes(structure, width, threads, dialect, spins.values())
     scratch = place_locals(function, lanes)
     remove_unused(function)
 
-    shapes = across_vector(structure, lanes)
-    polls = [loop.tail for loop in spins]
-    interchanged = []
+    points = polls = [loop.tail for loop in spins]
+    if lanes > 1 and not polls:
+        structure, points = _tune(function, lanes, threads)
     if lanes > 1:
-        if not polls and block and math.prod(block) > lanes:
-            interchanged = loops_to_interchange(structure, shapes)
-        if not polls:
-            defer_additions(function)
-        add_prefetches(structure, shapes, interchanged)
         index_addresses(function, across_vector(structure, lanes))
         remove_unused(function)
-        shapes = across_vector(structure, lanes)
-    points = polls + [loop.header for loop in interchanged]
+    shapes = across_vector(structure, lanes)
     regions = Regions(structure, across_block(structure), shapes, points, in_step=not polls)
-    threads = math.prod(block) if block else None
     compact = sum(is_irregular(each, shapes) for each in function.values()) > _MOST_INLINED_ACCESSES
     plan = Plan(kernel, structure, shapes, regions, lanes, threads, scratch, polls, compact)
     return HostSource(
         write_kernel(plan, includes), scratch, "vector" if lanes > 1 else "scalar", reason
     )
+
+
+def _tune(function: Function, lanes: int, threads: int | None) -> tuple[Structure, list[Block]]:
+    """Reorder accesses, where no thread polls. Also gives the headers of interchanged loops."""
+    structure, slow = Structure(function), set[Block]()
+    shapes = across_vector(structure, lanes)
+    for _ in range(_MOST_VERSIONS):
+        if not add_fast_version(structure, shapes, lanes, slow):
+            break
+        remove_unused(function)
+        structure = Structure(function)
+        shapes = across_vector(structure, lanes)
+    defer_additions(function)
+    rows = {loop: row_loads(structure, shapes, loop) for loop in structure.inner_loops()}
+    interchanged = loops_to_interchange(structure, shapes) if threads and threads > lanes else {}
+    interchanged = {loop: turn for loop, turn in interchanged.items() if not rows[loop]}
+    merge_fields(function, shapes)
+    read_rows_ahead(structure, rows, lanes)
+    add_prefetches(structure, across_vector(structure, lanes), interchanged)
+    points = [start_of_turn(structure, *each) for each in interchanged.items()]
+    return Structure(function), points

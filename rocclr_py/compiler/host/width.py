@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Collection
 
 from rocclr_py.compiler import toolchain
-from rocclr_py.compiler.code_object import Dim3
 from rocclr_py.compiler.host import DialectChoice
 from rocclr_py.compiler.host.addresses import is_irregular
+from rocclr_py.compiler.host.motion import streams
 from rocclr_py.compiler.lanes.divergence import Divergence, across_vector
-from rocclr_py.compiler.portable.form import SYNC_POINTS, Space, Value
+from rocclr_py.compiler.lanes.regions import has_sync_point
+from rocclr_py.compiler.portable.form import Space, Value
 from rocclr_py.compiler.portable.loops import Loop, Structure
 
 #: Wider vectors take longer to compile, and need more registers.
@@ -21,19 +21,26 @@ _OPERATIONS_PER_GATHER = 7
 
 
 def choose_lanes(
-    structure: Structure, block: Dim3 | None, dialect: DialectChoice, polls: Collection[Value]
+    structure: Structure,
+    width: int | None,
+    threads: int | None,
+    dialect: DialectChoice,
+    polls: Collection[Value],
 ) -> tuple[int, str]:
-    """The number of lanes, which is 1 for the scalar dialect, and the reason."""
+    """The number of lanes, which is 1 for the scalar dialect, and the reason.
+
+    ``width`` and ``threads`` are those of the block, if it is known.
+    """
     if dialect == "scalar":
         return 1, "the scalar dialect was asked for"
     shapes = across_vector(structure, 16)
-    if dialect == "auto" and (reason := _reason_for_scalar(structure, shapes, block, polls)):
+    if dialect == "auto" and (reason := _reason_for_scalar(structure, shapes, threads, polls)):
         return 1, reason
     lanes = 16
-    if block and block[0] % 16 == 8 and math.prod(block[1:]) > 1:
+    if width and width % 16 == 8 and threads != width:
         # Within one row of the block, addresses are contiguous.
         lanes = 8
-    elif block and math.prod(block) % 32 == 0 and _gains_from_32(structure, shapes):
+    elif threads and threads % 32 == 0 and _gains_from_32(structure, shapes):
         lanes = 32
     return lanes, f"{lanes} threads run as one vector"
 
@@ -43,29 +50,31 @@ def _body(loop: Loop) -> list[Value]:
 
 
 def _reason_for_scalar(
-    structure: Structure, shapes: Divergence, block: Dim3 | None, polls: Collection[Value]
+    structure: Structure, shapes: Divergence, threads: int | None, polls: Collection[Value]
 ) -> str | None:
     for poll in polls:
         if poll.op == "cas" or poll.attr.operation == "xchg":
             return (
                 f"the loop at {poll.location} spins on a lock that a neighbouring thread may hold"
             )
-    if block == (1, 1, 1):
+    if threads == 1:
         return "a block has one thread"
     loops = structure.inner_loops()
-    if not loops or any(value.op in SYNC_POINTS for value in structure.function.values()):
+    if not loops or has_sync_point(structure.order):
         return None
     for loop in loops:
         body = _body(loop)
         gathers = [
-            each for each in body if is_irregular(each, shapes) and each.attr.space is Space.GLOBAL
+            each
+            for each in body
+            if is_irregular(each, shapes)
+            and each.attr.space is Space.GLOBAL
+            and not streams(each, shapes)
         ]
         work = sum(each.op not in ("sext", "zext", "ptradd") for each in body)
-        if (
-            loop not in shapes.loops
-            or len(gathers) < 2
-            or work > _OPERATIONS_PER_GATHER * len(gathers)
-        ):
+        # Rows of one length that are only read are transposed instead.
+        is_awkward = loop in shapes.loops or any(each.op == "store" for each in gathers)
+        if not is_awkward or len(gathers) < 2 or work > _OPERATIONS_PER_GATHER * len(gathers):
             return None
     return f"each thread walks its own list at {gathers[0].location}, which vectors would slow"
 

@@ -17,6 +17,9 @@ from rocclr_py.compiler.portable.loops import Loop, Structure
 
 #: Gives the shape of a value that is not plain arithmetic, from its arguments' shapes.
 Rule = Callable[[Value, list[Shape]], Shape]
+_SAME_IN_A_VECTOR = frozenset(
+    {"ballot", "count_in_block", "clock", "scratch", "first_active", "all_active"}
+)
 
 
 class Divergence:
@@ -102,19 +105,22 @@ class Divergence:
                 ahead.setdefault(successor, set()).update(origins)
 
 
-def across_vector(structure: Structure, lanes: int) -> Divergence:
-    """Across ``lanes`` neighbours of one warp, which make each access at the same moment."""
-
+def vector_rule(lanes: int) -> Rule:
     def rule(value: Value, args: list[Shape]) -> Shape:
         if value.op == "thread_index":
             return Shape(int(lanes > 1), lanes.bit_length() - 1)
-        if lanes == 1 or value.op in ("ballot", "count_in_block", "clock", "scratch"):
+        if lanes == 1 or value.op in _SAME_IN_A_VECTOR:
             return UNIFORM
         if value.op in ("load", "read_lane") and args[-1].is_uniform:
             return UNIFORM
         return VARYING
 
-    return Divergence(structure, lanes, rule)
+    return rule
+
+
+def across_vector(structure: Structure, lanes: int) -> Divergence:
+    """Across ``lanes`` neighbours of one warp, which make each access at the same moment."""
+    return Divergence(structure, lanes, vector_rule(lanes))
 
 
 def across_block(structure: Structure, loads_agree: bool = False) -> Divergence:

@@ -6,7 +6,7 @@ up, and extra points where paths meet keep the threads in step as a GPU's warp i
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 import attrs
 
@@ -46,6 +46,10 @@ class Region:
         """The operation that its threads waited for."""
         body = self.start.body
         return body[0] if body and body[0].op in SYNC_POINTS else None
+
+
+def has_sync_point(blocks: Iterable[Block]) -> bool:
+    return any(value.op in SYNC_POINTS for block in blocks for value in block.body)
 
 
 def isolate_sync_points(function: Function) -> None:

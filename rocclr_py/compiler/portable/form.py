@@ -29,10 +29,15 @@ assert_fail, trap       expression, file and line; none. Both end the kernel.
 clock                   none
 call                    the arguments; the recursive `Function`
 hostcall                any; the name of a C function, which also gets the context and thread
-scratch                 none. For the CPU alone, as are the next three: the chunk's local memory.
+scratch                 none. For the CPU alone, as are all below: the chunk's local memory.
 element                 a pointer and a signed 32-bit index; the size of an element
 prefetch                a pointer, which may be invalid; whether it will be written
 tally                   a pointer and a value; an `Access`. An addition that may be put off.
+first_active            a value. That of the vector's first active lane.
+all_active              a bool. Whether it holds in all of the vector's active lanes.
+load_record, field      a pointer; a `Record`. Then that load; the field's offset.
+store_record            a pointer, and a value for each field; a `Record`
+load_ahead              a pointer, the loop's iteration, and how many elements may be read
 ======================  ========================================================================
 """
 

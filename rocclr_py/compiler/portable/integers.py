@@ -55,18 +55,21 @@ def binary(build: Builder, op: str, bits: int, left: Value, right: Value) -> Val
     left = _filled(build, left, bits, signed)
     right = _filled(build, right, bits, signed and op != "ashr")
     if op in ("udiv", "urem", "sdiv", "srem"):
-        right = _safe_divisor(build, left, right, signed)
+        return narrow(build, _divide(build, op, left, right), bits)
     return narrow(build, build.binary(op, left, right), bits)
 
 
-def _safe_divisor(build: Builder, dividend: Value, divisor: Value, signed: bool) -> Value:
-    """A GPU does not trap on division, so divide by 1 wherever a CPU would."""
-    traps = build.binary("eq", divisor, 0)
-    if signed:
-        lowest = build.binary("eq", dividend, 1 << (dividend.type.bits - 1))
-        overflows = build.binary("and", lowest, build.binary("eq", divisor, -1))
-        traps = build.binary("or", traps, overflows)
-    return build.select(traps, const(divisor.type, 1), divisor)
+def _divide(build: Builder, op: str, dividend: Value, divisor: Value) -> Value:
+    """A GPU does not trap on division, so divide by 1 wherever a CPU might.
+
+    The guard looks at the divisor alone, which so stays uniform if it was.
+    """
+    negates = build.binary("eq", divisor, -1) if op in _SIGNED else const(Type.BOOL, 0)
+    may_trap = build.binary("or", build.binary("eq", divisor, 0), negates)
+    result = build.binary(op, dividend, build.select(may_trap, const(divisor.type, 1), divisor))
+    if op == "sdiv" and negates.constant != 0:
+        return build.binary("mul", result, build.select(negates, const(result.type, -1), 1))
+    return result
 
 
 def compare(build: Builder, predicate: str, bits: int, left: Value, right: Value) -> Value:

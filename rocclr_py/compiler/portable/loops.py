@@ -118,7 +118,9 @@ class Structure:
             self._shape_loops(inside[1:], loop)
 
             edges = self._edges_into([header])
-            self._funnel([edge for edge in edges if edge[0] not in loop.blocks], parent, parent)
+            entering = [edge for edge in edges if edge[0] not in loop.blocks]
+            if len(entering) > 1 or entering[0][0].phis or not self._only_passes(entering[0][0]):
+                self._funnel(entering, parent, parent)
             self._shape_tail(loop, [edge for edge in edges if edge[0] in loop.blocks])
 
     def _shape_tail(self, loop: Loop, back_edges: list[Edge]) -> None:
@@ -136,7 +138,13 @@ class Structure:
             latch = self._funnel([(latch, header), *exits], loop, loop.parent)
         loop.tail = latch
         (outside,) = (each for each in latch.successors if each is not header)
-        loop.exit = self._funnel([(latch, outside)], loop.parent, loop.parent)
+        if not self._only_passes(outside) or (loop.parent and outside not in loop.parent.blocks):
+            outside = self._funnel([(latch, outside)], loop.parent, loop.parent)
+        loop.exit = outside
+
+    def _only_passes(self, block: Block) -> bool:
+        """Whether it can serve as a preheader or an exit, as one does that was made earlier."""
+        return not block.body and len(self.predecessors[block]) == len(block.successors) == 1
 
     def _edges_into(self, blocks: list[Block]) -> list[Edge]:
         return [(source, block) for block in blocks for source in self.predecessors[block]]

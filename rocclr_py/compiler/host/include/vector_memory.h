@@ -1,5 +1,6 @@
-/* Loads and stores for LANES threads at once. The mask `m` has at least one lane, and the address
- * of an inactive lane cannot fault. Of several lanes that store to one address, the last wins.
+/* Loads and stores for LANES threads at once. Only a contiguous access's mask `m` may be empty.
+ * The address of an inactive lane cannot fault. Of several lanes that store to one address, the
+ * last wins.
  *
  * No gather or scatter instruction is used: on AMD's CPUs, and on Intel's with current microcode,
  * they are slower than one access for each lane. */
@@ -20,8 +21,6 @@
 /* Whether one instruction rearranges a vector's lanes by indices that are known only at run time.
  */
 #define RC_HAS_PERMUTE(T) (RC_FREE_MASKS && sizeof(T) == 4 && LANES <= 16)
-/* Up to this stride, whole vectors and shuffles beat one load for each lane. */
-#define RC_LONGEST_SHUFFLED 8
 
 #define RC_IDS RC_LANE_IDS(vi32)
 #define RC_EVERY_LANE(m, comparison) (((m) & ~RC_MASK(comparison)) == 0)
@@ -165,44 +164,58 @@ RC_INLINE ptr rc_index_from_first(vu64 at, mask m, u32 size, vi32 *index) {
             rc_store_unaligned_v##T(at, m, values);                                                \
     }
 
-/* The stride is a constant, in elements. A lane's element is at a place counted from the lowest. It
- * is picked from a whole vector, of which the last is moved back to end at the highest place. */
-#define RC_PLACE(lane) (stride < 0 ? last + (lane) * stride : (lane) * stride)
-#define RC_PART(lane) __builtin_elementwise_min(RC_PLACE(lane) & -LANES, last + 1 - LANES)
-#define RC_SHUFFLED(lane) (+*(whole *)(lowest + RC_PART(lane)))[RC_PLACE(lane) - RC_PART(lane)]
-#define RC_STRIDED(lane) lowest[RC_PLACE(lane)]
+/* The elements of one vector of records that active lanes own. `owners` has a lane's bit for each.
+ */
+RC_INLINE mask rc_part_of(mask m, vu32 owners) { return RC_MASK((owners & m) != 0); }
+/* The gaps between active lanes can be read too. That is much faster where the cache misses. */
+RC_INLINE mask rc_part_to_load(mask m, vu32 owners) {
+    return m == ALL ? ALL : rc_part_of(m, owners);
+}
+
+/* The stride is a constant, in elements. */
+#define RC_STRIDED(lane) elements[(lane) * stride]
 #define RC_STRIDED_ACCESSES(T)                                                                     \
     RC_OUT_OF_LINE v##T rc_load_some_##T(ptr at, i32 stride, mask m) {                             \
         return rc_gather_##T(at, RC_IDS * stride, m);                                              \
     }                                                                                              \
     RC_INLINE v##T rc_load_strided_v##T(ptr at, i32 stride, mask m) {                              \
-        const i32 size = stride < 0 ? -stride : stride, last = (LANES - 1) * size;                 \
-        const T *const lowest = (T *)at - (stride < 0 ? last : 0);                                 \
-        typedef rc_unaligned_v##T whole;                                                           \
-        if (m != ALL)                                                                              \
-            return rc_load_some_##T(at, stride, m);                                                \
-        return size > RC_LONGEST_SHUFFLED ? (v##T){RC_EACH_LANE(RC_STRIDED)}                       \
-                                          : (v##T){RC_EACH_LANE(RC_SHUFFLED)};                     \
+        const T *const elements = (T *)at;                                                         \
+        return m == ALL ? (v##T){RC_EACH_LANE(RC_STRIDED)} : rc_load_some_##T(at, stride, m);      \
     }                                                                                              \
-    RC_IRREGULAR void rc_store_each_strided_##T(ptr at, i32 stride, mask m, v##T values) {         \
+    RC_IRREGULAR void rc_store_strided_v##T(ptr at, i32 stride, mask m, v##T values) {             \
         RC_SPILL(each, values);                                                                    \
         RC_FOR_LANES_UNROLLED(m, ((T *)at)[(i32)lane * stride] = each[lane]);                      \
-    }                                                                                              \
-    RC_INLINE void rc_store_strided_v##T(ptr at, i32 stride, mask m, v##T values) {                \
-        if (!RC_HAS_PERMUTE(T) || stride < -1 || stride > RC_LONGEST_SHUFFLED / 2)                 \
-            return rc_store_each_strided_##T(at, stride, m, values);                               \
-        _Pragma("unroll") for (i32 part = 0; part < (stride < 0 ? 1 : stride); part++) {           \
-            const i32 start = stride < 0 ? 1 - LANES : part * LANES;                               \
-            const vi32 place = start + RC_IDS, from = place / stride;                              \
-            const mask written =                                                                   \
-                RC_MASK((place % stride == 0) & (((vi32)(i32)m >> from & 1) != 0));                \
-            rc_store_v##T(at + (i64)start * sizeof(T), written,                                    \
-                          __builtin_shufflevector(values, from));                                  \
+    }
+
+/* Reads up to LANES elements from each lane's address, and gives one vector for each element. A
+ * transposition is log2(LANES) rounds of interleaving the first half of the rows with the second.
+ */
+#define RC_LOW_HALVES(lane) ((lane) / 2 + (lane) % 2 * LANES)
+#define RC_HIGH_HALVES(lane) (RC_LOW_HALVES(lane) + LANES / 2)
+#define RC_ROW_ACCESSES(T)                                                                         \
+    RC_OUT_OF_LINE __attribute__((min_vector_width(512))) void rc_read_rows_v##T(                  \
+        v##T *columns, vu64 addresses, vu32 counts, mask m) {                                      \
+        RC_SPILL(at, addresses);                                                                   \
+        RC_SPILL(wanted, RC_SELECT(m, (vu32)ALL >> (LANES - counts), (vu32)0));                    \
+        v##T rows[LANES], mixed[LANES];                                                            \
+        _Pragma("unroll") for (u32 lane = 0; lane < LANES; lane++) {                               \
+            rows[lane] = rc_load_v##T((ptr)at[lane], wanted[lane]);                                \
+            __builtin_prefetch((ptr)at[lane] + 256);                                               \
+        }                                                                                          \
+        _Pragma("unroll") for (u32 round = 1; round < LANES; round *= 2) {                         \
+            _Pragma("unroll") for (u32 row = 0; row < LANES / 2; row++) {                          \
+                const v##T a = rows[row], b = rows[row + LANES / 2];                               \
+                mixed[2 * row] = __builtin_shufflevector(a, b, RC_EACH_LANE(RC_LOW_HALVES));       \
+                mixed[2 * row + 1] = __builtin_shufflevector(a, b, RC_EACH_LANE(RC_HIGH_HALVES));  \
+            }                                                                                      \
+            _Pragma("unroll") for (u32 row = 0; row < LANES; row++) columns[row] = rows[row] =     \
+                mixed[row];                                                                        \
         }                                                                                          \
     }
 
 #define RC_VECTOR_ACCESSES(T)                                                                      \
-    RC_UNALIGNED_ACCESSES(T) RC_CONTIGUOUS_ACCESSES(T) RC_INDEXED_ACCESSES(T) RC_STRIDED_ACCESSES(T)
+    RC_UNALIGNED_ACCESSES(T)                                                                       \
+    RC_CONTIGUOUS_ACCESSES(T) RC_INDEXED_ACCESSES(T) RC_STRIDED_ACCESSES(T) RC_ROW_ACCESSES(T)
 RC_VECTOR_ACCESSES(u8)
 RC_VECTOR_ACCESSES(u16)
 RC_VECTOR_ACCESSES(u32)

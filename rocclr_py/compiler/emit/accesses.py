@@ -1,0 +1,109 @@
+"""Writes the loads and stores whose lanes differ. host/include/vector_memory.h has the names."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from rocclr_py.compiler.emit.records import LONGEST_RECORD, Records
+from rocclr_py.compiler.emit.scalar import is_ordered
+from rocclr_py.compiler.portable.form import Value
+
+if TYPE_CHECKING:
+    from rocclr_py.compiler.emit.values import Values
+
+_LINE_BYTES = 64
+
+
+def write_access(values: Values, value: Value, mask: str) -> None:
+    # Each lane's part of a vector access is atomic on the hardware, given the compiler's help.
+    fence = "RC_FENCE();" if is_ordered(value.attr) else "RC_KEEP_ORDER();"
+    if not value.attr.is_plain:
+        values.text.line(fence)
+    _load_or_store(values, value, mask)
+    if not value.attr.is_plain:
+        values.text.line(fence)
+
+
+def _load_or_store(values: Values, value: Value, mask: str) -> None:
+    pointer, data = value.args[0], value.args[1] if value.op == "store" else value
+    stride, size = values.shapes[pointer].stride, data.type.size
+    aligned = value.attr.align >= size
+    if pointer.op == "element":
+        base, index = pointer.args
+        kind, address = "_indexed", f"{values.scalar(base)}, (vi32){values.vector(index)}"
+    elif stride == size:
+        kind, address = "", values.scalar(pointer)
+    elif stride == 0:
+        kind, address = "_last", values.scalar(pointer)
+    elif not (stride and stride % size == 0 and aligned and abs(stride) < 1 << 24):
+        kind, address = "_scattered" if aligned else "_unaligned", values.vector(pointer)
+    elif abs(stride) > LONGEST_RECORD * size:
+        kind, address = "_strided", f"{values.scalar(pointer)}, {stride // size}"
+    else:
+        _one_field(values, value, data, mask)
+        return
+    call = f"rc_{value.op}{kind}_{values.type_name(data, vector=True)}({address}, {mask}"
+    if value.op == "store":
+        values.text.line(f"{call}, {values.vector(data)});")
+    else:
+        values.text.assign(values.vector(value), f"{call})")
+
+
+def _records(values: Values, pointer: Value, data: Value, fields: tuple[int, ...]) -> Records:
+    size, stride = data.type.size, values.shapes[pointer].stride
+    assert stride
+    type_name, at = values.type_name(data, vector=True), values.scalar(pointer)
+    return Records(values.text, values.lanes, type_name, size, at, stride // size, fields)
+
+
+def _one_field(values: Values, value: Value, data: Value, mask: str) -> None:
+    records, name = _records(values, value.args[0], data, (0,)), values.temporary("part", value)
+    if value.op == "store":
+        records.store([values.vector(data)], mask)
+    else:
+        records.load(name, mask)
+        values.text.assign(values.vector(value), records.field(name, 0))
+
+
+def _load_record(values: Values, value: Value, mask: str) -> None:
+    records = _records(values, value.args[0], value, value.attr.fields)
+    records.load(values.temporary("part", value), mask)
+
+
+def _field(values: Values, value: Value, mask: str) -> None:
+    (loaded,) = value.args
+    records = _records(values, loaded.args[0], loaded, loaded.attr.fields)
+    picked = records.field(values.temporary("part", loaded), value.attr)
+    values.text.assign(values.vector(value), picked)
+
+
+def _store_record(values: Values, value: Value, mask: str) -> None:
+    pointer, *data = value.args
+    vectors = [values.vector(each) for each in data]
+    _records(values, pointer, data[0], value.attr.fields).store(vectors, mask)
+
+
+def _load_ahead(values: Values, value: Value, mask: str) -> None:
+    pointer, iteration, count = value.args
+    type_name, column = values.type_name(value, vector=True), f"{values.scalar(iteration)} % LANES"
+    columns = values.declare(type_name, f"columns{values.number(value)}", "[LANES]")
+    rows = f"{values.vector(pointer)}, {values.vector(count)}, {mask}"
+    values.text.line(f"if ({column} == 0) rc_read_rows_{type_name}({columns}, {rows});", columns)
+    values.text.assign(values.vector(value), f"{columns}[{column}]")
+
+
+def _prefetch(values: Values, value: Value, mask: str) -> None:
+    (pointer,) = value.args
+    for offset in range(0, (values.shapes[pointer].stride or 1) * values.lanes, _LINE_BYTES):
+        at = f"{values.scalar(pointer)} + {offset}"
+        values.text.line(f"__builtin_prefetch({at}, {int(value.attr)});")
+
+
+#: The accesses that only the vector dialect has.
+WRITERS = {
+    "load_record": _load_record,
+    "field": _field,
+    "store_record": _store_record,
+    "load_ahead": _load_ahead,
+    "prefetch": _prefetch,
+}
