@@ -36,7 +36,7 @@ class Writer:
         wide = self.one_of("int", "int", "unsigned", "long long")
         return self.one_of(
             f"(({wide})({inner} + {self.one_of(0, 9000)}) % {number})",
-            f"({inner} / {number} + {self.index(0, counters)} % {self.number()})",
+            f"((int)({inner} / {number}) + {self.index(0, counters)} % {self.number()})",
             f"min({inner}, decltype(+{inner})({number}))",
             f"max({inner}, decltype(+{inner})(0))",
             f"({inner} & ({number} - 1))",
@@ -111,7 +111,7 @@ def test_both_dialects_agree(seed):
         with rc.Runtime("cpu", dialect=dialect):
             kernel, inputs = rc.Program(source).kernel("k"), rc.to_device(data)
             outputs = results[dialect] = []
-            for numbers in [(17, 33, 150), (48, 2, 1000), (1, 16, 3)]:
+            for numbers in [(17, 33, 150), (48, 2, 256), (1, 16, 3)]:
                 out, other = (rc.to_device(data[::-1][: OWN * threads]) for _ in range(2))
                 sums = rc.zeros(threads, np.uint32)
                 other = out if numbers[0] == 48 else other

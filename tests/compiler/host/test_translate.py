@@ -1,5 +1,8 @@
 """Each transformation must apply where it should, and keep the results."""
 
+import ctypes
+import mmap
+
 import numpy as np
 import pytest
 
@@ -15,6 +18,16 @@ def _on_the_cpu():
 
 def kernel(parameters, body):
     return f'extern "C" __global__ void k({parameters}) {{ int t = threadIdx.x; {body} }}'
+
+
+def before_a_guard_page(values):
+    """A copy in host memory, reading past which faults."""
+    size = values.nbytes - values.nbytes % -mmap.PAGESIZE
+    pages = np.frombuffer(mmap.mmap(-1, size + mmap.PAGESIZE), np.uint8)
+    assert ctypes.CDLL(None).mprotect(ctypes.c_void_p(pages.ctypes.data + size), 1, 0) == 0
+    copy = pages[size - values.nbytes : size].view(values.dtype)
+    copy[:] = values
+    return copy
 
 
 def c_of(source, block=(64, 1, 1)):
@@ -110,3 +123,71 @@ def test_a_narrowing_store_by_one_lane_leaves_its_neighbour_alone(run):
     x = np.full(7, 0x10002, np.int32)
     *_, got = run(source, 1, (1, 7), x, x, np.zeros(7, np.int16))
     assert got.tolist() == [2, 0, 0, 0, 0, 0, 0]
+
+
+def test_the_fields_of_a_struct_move_as_whole_vectors(run):
+    body = "if (t < n) { float3 p = x[t]; o[t] = make_float3(p.z, p.x + p.y, 7); }"
+    source = kernel("int n, float3* x, float3* o", body)
+    x = np.arange(64 * 3, dtype=np.float32).reshape(64, 3)
+    _, got = run(source, 1, 64, 53, x, np.zeros_like(x))
+    assert got.tolist() == [[c, a + b, 7] for a, b, c in x[:53]] + [[0, 0, 0]] * 11
+    assert c_of(source).count("rc_part_to_load") == c_of(source).count("rc_part_of") == 3
+
+
+@pytest.mark.parametrize("threads", [64, 59])
+def test_the_last_record_may_end_at_its_last_field(run, threads):
+    source = kernel("int n, int* x, int* o", "if (t < n) o[t] = x[4 * t] + x[4 * t + 1];")
+    x = before_a_guard_page(np.arange(4 * threads - 2, dtype=np.int32))
+    (got,) = run(source, 1, 64, threads, x.ctypes.data, np.zeros(threads, np.int32))
+    assert got.tolist() == list(range(1, 8 * threads, 8))
+
+
+def test_a_field_is_not_read_early_past_a_store_that_may_reach_it(run):
+    source = kernel("int* x, int* y", "y[2 * t + 1] = x[2 * t] + 1; x[2 * t] = 10 * x[2 * t + 1];")
+    x = rc.zeros((64, 2), np.int32)
+    (got, _) = run(source, 1, 64, x, x)
+    assert got.tolist() == [[10, 1]] * 64
+
+
+@pytest.mark.parametrize("length", [1, 15, 16, 17, 50])
+def test_rows_are_read_ahead_but_not_past_their_end(run, length):
+    body = "int sum = 0; for (int j = 0; j < n; ++j) sum = 3 * sum + x[t * n + j]; o[t] = sum;"
+    source = kernel("int n, int* x, int* o", body)
+    rows = before_a_guard_page(np.arange(64 * length, dtype=np.int32)).reshape(64, length)
+    (got,) = run(source, 1, 64, length, rows.ctypes.data, np.zeros(64, np.int32))
+    assert got.tolist() == (rows @ 3 ** np.arange(length, dtype=np.int32)[::-1]).tolist()
+    assert "rc_read_rows" in c_of(source)
+
+
+@pytest.mark.parametrize("width", [1, 7, 40, -40, 1000])
+def test_a_flattened_index_has_a_version_without_gathers(run, width):
+    body = "int i = t - 30; o[t] = x[i / w + 99] + 1000 * x[i % w + 99];"
+    source = kernel("int w, int* x, int* o", body)
+    _, got = run(source, 1, 128, width, np.arange(-99, 200, dtype="i4"), np.zeros(128, np.int32))
+    i = np.arange(128) - 30
+    assert got.tolist() == (np.trunc(i / width) + 1000 * np.fmod(i, width)).tolist()
+    assert "rc_load_vu32" in c_of(source)
+
+
+def test_a_block_that_takes_its_rows_from_x_runs_along_y(run):
+    body = "o[t * n + threadIdx.y] = 100 * t + threadIdx.y;"
+    source = kernel("int n, int* o", body)
+    (got,) = run(source, 1, (5, 16), 16, np.zeros((5, 16), np.int32))
+    assert got.tolist() == (100 * np.arange(5)[:, None] + np.arange(16)).tolist()
+    assert "rc_store_vu32" in c_of(source, (5, 16, 1))
+
+
+def test_a_block_with_warp_operations_keeps_its_order(run):
+    source = kernel("int n, int* o", "o[t * n + threadIdx.y] = __shfl_xor(t, 1);")
+    (got,) = run(source, 1, (4, 16), 16, np.zeros((4, 16), np.int32))
+    assert got.tolist() == [[row ^ 1] * 16 for row in range(4)]
+
+
+@pytest.mark.parametrize("rows", [1, 8, 9, 30])
+def test_a_walk_down_columns_goes_in_strips(run, rows):
+    body = "int sum = 0; for (int j = 0; j < m; ++j) sum = 3 * sum + x[j * n + t]; o[t] = sum;"
+    source = kernel("int m, int n, int* x, int* o", body)
+    x = np.arange(rows * 64, dtype=np.int32).reshape(rows, 64)
+    _, got = run(source, 1, 64, rows, 64, x, np.zeros(64, np.int32))
+    assert got.tolist() == (3 ** np.arange(rows, dtype=np.int32)[::-1] @ x).tolist()
+    assert "goto point1" in c_of(source)

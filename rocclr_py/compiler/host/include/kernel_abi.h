@@ -24,7 +24,7 @@ struct rc_context {
     const char *arguments;
     char *globals; /* the module's data image, relocated */
     char *shared;  /* static shared memory, then dynamic; 256-byte aligned */
-    char *scratch; /* the kernel's scratch_bytes, for local arrays; 256-byte aligned */
+    char *scratch; /* for local arrays; 256-byte aligned. HostKernel gives its size. */
     rc_u32 grid[3];
     rc_u32 block[3];
     rc_u32 dynamic_shared_bytes;
