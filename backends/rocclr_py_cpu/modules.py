@@ -10,14 +10,12 @@ from typing import Any
 from rocclr_py.backend import CodeObject, DataImage, Dim3, ExecutionPath, Kernel, Module, Signature
 from rocclr_py.backend.host import Dialect, build_kernel, write_image
 from rocclr_py_cpu import native
-from rocclr_py_cpu.memory import Heap, round_up
+from rocclr_py_cpu.memory import Heap
 
 #: Each block shape costs a build. Further ones share the build that serves any shape.
 _SPECIALISED_SHAPES = 4
 #: A cooperative launch takes a thread for each block, so only threads limit its size.
 _RESIDENT_BLOCKS = 512
-#: Lanes past the end of a block have scratch memory too.
-_WIDEST_VECTOR = 32
 
 
 class CpuModule(Module):
@@ -92,15 +90,14 @@ class CpuKernel(Kernel):
         module, signature = self._module, self.signature
         shape = block if len(self.handles) < _SPECIALISED_SHAPES else None
         built = build_kernel(module.code, signature.symbol, shape, module.dialect)
-        function, scratch = module.open_kernel(built.library), built.scratch_bytes_per_thread
+        function, scratch = module.open_kernel(built.library), built.scratch_bytes(block)
         program = self._program(function, signature.argument_bytes, block, scratch)
         return program, ExecutionPath(built.dialect, built.reason)
 
     def _program(
-        self, function: Any, argument_bytes: int, block: Dim3, scratch_bytes_per_thread: int
+        self, function: Any, argument_bytes: int, block: Dim3, scratch_bytes: int
     ) -> native.Program:
         name = f"kernel {self.signature.name}"
-        scratch_bytes = scratch_bytes_per_thread * round_up(math.prod(block), _WIDEST_VECTOR)
         return native.Program(
             function, name, argument_bytes, block, self._module.data, scratch_bytes
         )

@@ -39,7 +39,9 @@ def build_kernel(
 ) -> HostKernel:
     """Build a kernel into a cached library, for one block shape or, with None, for any.
 
-    The result has ``library``, ``scratch_bytes_per_thread``, ``dialect`` and ``reason``.
+    The result has ``library``, ``dialect`` and ``reason``. Its ``scratch_bytes(block)`` is how
+    much scratch memory each host thread must give the kernel. Its shared memory must hold the
+    static bytes and then, from the next multiple of 64, the launch's dynamic bytes.
     """
     from rocclr_py.compiler import host
 

@@ -61,7 +61,8 @@ class SanitizedKernel(CpuKernel):
 
     def _build(self, block: Dim3) -> tuple[native.Program, ExecutionPath]:
         self._built = self._built or self._load()
-        launcher, scratch = entry_point("rc_check_launch"), self._built.scratch_bytes_per_thread
+        launcher = entry_point("rc_check_launch")
+        scratch = self._built.compiled.scratch_bytes(block)
         return self._program(launcher, OPERATION_ARGUMENT_BYTES, block, scratch), _PATH
 
     def _load(self) -> CheckedKernel:
@@ -76,7 +77,7 @@ class SanitizedKernel(CpuKernel):
         ]
         self._variables = checker.ffi.new("struct rc_variable[]", variables)
         fields = {
-            "function": module.open_kernel(built.library),
+            "function": module.open_kernel(built.compiled.library),
             "warp_size": code.target.warp_size,
             "argument_bytes": signature.argument_bytes,
             "variable_count": len(variables),

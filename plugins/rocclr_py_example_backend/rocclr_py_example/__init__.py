@@ -44,8 +44,7 @@ class _Pages:
 
     def __init__(self, size: int) -> None:
         try:
-            # Vector code may read a little past the end.
-            self.buffer = mmap.mmap(-1, size + 256, flags=mmap.MAP_PRIVATE)
+            self.buffer = mmap.mmap(-1, max(size, 1), flags=mmap.MAP_PRIVATE)
         except (OSError, OverflowError):
             raise sdk.HipError(
                 sdk.hipError_t.hipErrorOutOfMemory, f"no {size} bytes free"
@@ -90,8 +89,9 @@ class ExampleQueue(sdk.Queue):
     def launch(self, command: sdk.Launch) -> None:
         kernel = command.kernel
         assert isinstance(kernel, ExampleKernel)
-        shared = _Pages(kernel.signature.static_shared_bytes + command.shared_bytes)
-        scratch = _Pages(kernel.built.scratch_bytes_per_thread * (math.prod(command.block) + 64))
+        # Dynamic shared memory starts at the next multiple of 64.
+        shared = _Pages(kernel.signature.static_shared_bytes + 63 + command.shared_bytes)
+        scratch = _Pages(kernel.built.scratch_bytes(command.block))
         memory = (kernel.module.data.address, shared.address, scratch.address)
         shape = (command.grid, command.block, command.shared_bytes)
         context = _Context(command.arguments, *memory, *shape, _Print(_print))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import json
+import math
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
 INCLUDE_DIRECTORY = Path(__file__).parent / "include"
 DialectChoice = Literal["auto", "vector", "scalar"]
 
+_WIDEST_VECTOR = 32
+_OVERREAD_BYTES = 256
 _FLAGS = (
     "-std=gnu23",
     "-O3",
@@ -48,7 +51,6 @@ class HostSource:
     """A kernel as C."""
 
     text: str
-    #: The scratch area needs this for each thread, with the block rounded up to 32 threads.
     scratch_bytes_per_thread: int
     dialect: str
     reason: str
@@ -56,10 +58,18 @@ class HostSource:
 
 @attrs.frozen
 class HostKernel:
+    """A built kernel. ``library`` exports ``rc_kernel``, and ``reason`` explains ``dialect``."""
+
     library: Path
-    scratch_bytes_per_thread: int
+    _scratch_bytes_per_thread: int
     dialect: str
     reason: str
+
+    def scratch_bytes(self, block: Dim3) -> int:
+        """All that ``rc_context.scratch`` must hold, to run blocks of this shape. Never 0."""
+        # Lanes past the end of a block have locals too, and a vector may reach past the last.
+        threads = math.ceil(math.prod(block) / _WIDEST_VECTOR) * _WIDEST_VECTOR
+        return self._scratch_bytes_per_thread * threads + _OVERREAD_BYTES
 
 
 @functools.lru_cache(maxsize=4)

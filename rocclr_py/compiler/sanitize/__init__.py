@@ -40,8 +40,7 @@ class CheckedData:
 class CheckedKernel:
     """A kernel that serves any block shape. Sites and variables are numbered from 1."""
 
-    library: Path
-    scratch_bytes_per_thread: int
+    compiled: host.HostKernel
     #: The file and line of each site.
     lines: list[tuple[str, int]]
     variables: list[NamedRange]
@@ -93,10 +92,8 @@ def checked_kernel(code: CodeObject, symbol: str) -> CheckedKernel:
 
     entry = _entry(code, symbol)
     lines, variables = json.loads(cache.get_bytes(entry, lambda: translate()[1]))
-    built = host.build_source([entry], lambda: translate()[0])
     return CheckedKernel(
-        built.library,
-        built.scratch_bytes_per_thread,
+        host.build_source([entry], lambda: translate()[0]),
         [(file, line) for file, line in lines],
         [NamedRange(*fields) for fields in variables],
     )

@@ -19,13 +19,11 @@ ffi.cdef(
     .replace("__UINT64_TYPE__", "uint64_t")
     + "rc_u32 rc_kernel(struct rc_context *, rc_u64, rc_u64);"
 )
-# Kernels may read this far past their shared and scratch memory.
-MARGIN = 256
 
 
 def allocate(size):
     """Zeroed memory that starts on a page."""
-    return ffi.from_buffer(mmap.mmap(-1, size + MARGIN, mmap.MAP_PRIVATE))
+    return ffi.from_buffer(mmap.mmap(-1, max(size, 1), mmap.MAP_PRIVATE))
 
 
 @ffi.callback("void(struct rc_context *, const char *, const rc_u64 *, rc_u32)")
@@ -65,14 +63,15 @@ class CpuProgram:
         if name not in self.builds:
             # One build for every block shape runs more slowly, but there are far fewer to make.
             built = build_kernel(self.code, signature.symbol, None, "scalar")
-            self.builds[name] = ffi.dlopen(str(built.library)), built.scratch_bytes_per_thread
+            self.builds[name] = ffi.dlopen(str(built.library)), built.scratch_bytes
         library, scratch_bytes = self.builds[name]
         blocks = math.prod(grid)
         barrier = ffi.new_handle(threading.Barrier(blocks))
 
         def run_blocks(first, end):
-            shared = allocate(signature.static_shared_bytes + MARGIN + dynamic_bytes)
-            scratch = allocate(scratch_bytes * (math.prod(block) + 64))
+            # Dynamic shared memory starts at the next multiple of 64.
+            shared = allocate(signature.static_shared_bytes + 63 + dynamic_bytes)
+            scratch = allocate(scratch_bytes(block))
             context = ffi.new("struct rc_context *")
             context.arguments, context.globals = ffi.cast("char *", arguments), self.data
             context.shared, context.scratch = shared, scratch
