@@ -50,13 +50,13 @@ class Origins:
         return found.pop() if len(found) == 1 else value
 
     def escaping_locals(self) -> set[Value]:
-        """The locals that may be reached through a pointer of another origin."""
+        """The locals that may be reached through a pointer of another origin, or by an atomic."""
         return {
             self[arg]
             for value in self._values
             for position, arg in enumerate(value.args)
             if self[arg].op == "local"
             and self[value] is not self[arg]
-            and not (value.op in ACCESSES and position == 0)
+            and not (value.op in ("load", "store") and position == 0)
             and note_of(value) != UNSET_ARRAY
         }

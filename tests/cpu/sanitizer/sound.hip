@@ -339,3 +339,18 @@ KERNEL(locals_that_are_set_late) {
     chosen[1] = 1;
     o[t] = (t % 2 ? first[1] : second[1]) + (t < 3 ? 5 * items[t] : items[3]) + (t < 0 ? copy : 0);
 }
+
+// <<<1, 1>>> 5
+KERNEL(heap_block_reused_for_less) {
+    free(malloc(128));
+    int *volatile end = (int *)malloc(80) + 20;
+    end[-1] = 5;
+    o[0] = end[-1];
+}
+
+// <<<1, 1>>> 6
+KERNEL(local_that_an_atomic_sets) {
+    int slot[1];
+    atomicExch(slot, 6);
+    o[0] = slot[0];
+}

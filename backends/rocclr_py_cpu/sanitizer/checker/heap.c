@@ -40,6 +40,10 @@ static void allocated(struct rc_context *context, char *pointer, rc_u64 size) {
         block->checker->out_of_memory = true;
         return;
     }
+    /* The block may have been longer when it was last lent. */
+    struct heap_cell *cell = cell_at(heap, start);
+    while (cell->start == start - heap->object.start)
+        *cell++ = (struct heap_cell){0};
     set_cells(heap, start, size, false);
     shadow_forget(&heap->shadow, start - heap->object.start, round_up(size, HEAP_CELL_BYTES));
 }
