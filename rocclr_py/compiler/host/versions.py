@@ -1,111 +1,94 @@
-"""Gives code a second, faster version, for the vectors whose indices turn out to be in a row.
-
-``i % width``, ``i / width`` and ``min(x, last)`` differ freely between lanes only at the edge of a
-row. Everywhere else they are affine or uniform, so their accesses need no gather.
-"""
+"""Gives code a second, faster version, for the vectors whose indices have the hoped-for shapes."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Collection
 
 import attrs
 
-from rocclr_py.compiler.host.addresses import is_irregular
-from rocclr_py.compiler.lanes.divergence import Divergence, vector_rule
+from rocclr_py.compiler.host.hopes import Guard, Hopes
+from rocclr_py.compiler.lanes.divergence import Divergence
 from rocclr_py.compiler.lanes.regions import has_sync_point
-from rocclr_py.compiler.lanes.shapes import UNIFORM, Shape
 from rocclr_py.compiler.portable.builder import Builder
-from rocclr_py.compiler.portable.form import PURE, Block, Type, Value, const
+from rocclr_py.compiler.portable.form import PURE, Block, Value
 from rocclr_py.compiler.portable.loops import Structure
 
-_DIVISIONS = frozenset({"udiv", "sdiv", "urem", "srem"})
-_CLAMPS = frozenset({"smin", "smax", "umin", "umax"})
 #: Code is not copied if it has more values than this, since it would be slow to compile.
 _LARGEST_COPY = 300
-
-
-class _Hopes(Divergence):
-    """The shapes that values have away from the edges."""
-
-    def __init__(self, structure: Structure, lanes: int) -> None:
-        #: The values whose shape is a hope, each with the position of the argument that it follows.
-        self.follows: dict[Value, int] = {}
-        super().__init__(structure, lanes, vector_rule(lanes))
-
-    def _instruction(self, value: Value) -> Shape:
-        shape = super()._instruction(value)
-        self.follows.pop(value, None)
-        if shape.stride is not None or (position := self._followed(value)) is None:
-            return shape
-        self.follows[value] = position
-        followed = self[value.args[position]]
-        return UNIFORM if value.op in ("udiv", "sdiv") else attrs.evolve(followed, zeros=0)
-
-    def _followed(self, value: Value) -> int | None:
-        if value.op not in (*_DIVISIONS, *_CLAMPS, "and", "select"):
-            return None
-        strides = [self[arg].stride for arg in value.args[-2:]]
-        if value.type not in (Type.I32, Type.I64) or None in strides or not any(strides):
-            return None
-        if value.op == "select":
-            return 1 if strides[0] else 2
-        if all(strides) or (value.op in _DIVISIONS and strides[1]):
-            return None
-        # A constant period must be long enough for most vectors to lie within one.
-        period, span = value.args[1].constant, 2 * self._lanes * abs(strides[0] or 0)
-        if period is not None and value.op == "and":
-            period = (period + 1) & ~period
-        if period is not None and value.op not in _CLAMPS and period < span:
-            return None
-        return 0 if strides[0] else 1
-
-
-def _useful_hopes(structure: Structure, shapes: Divergence, hopes: _Hopes) -> set[Value]:
-    """Those on which it depends that an access is regular."""
-    addresses = [
-        value.args[0]
-        for value in structure.function.values()
-        if value.op in ("load", "store")
-        and shapes[value.args[0]].stride is None
-        and (not is_irregular(value, hopes) or hopes[value.args[0]].stride in range(1, 33))
-    ]
-    return _sources(addresses, lambda value: shapes[value].stride is None) & hopes.follows.keys()
-
-
-def _sources(values: Iterable[Value], counts: Callable[[Value], bool]) -> set[Value]:
-    """The values and all that they are computed from, as far as those that do not count."""
-    todo, seen = list(values), set[Value]()
-    while todo:
-        if (value := todo.pop()) not in seen and counts(value):
-            seen.add(value)
-            todo += value.args
-    return seen
 
 
 def add_fast_version(
     structure: Structure, shapes: Divergence, lanes: int, slow: set[Block]
 ) -> bool:
-    """Copy one piece of code, and say whether there was any. ``slow`` gathers the originals."""
-    hopes = _Hopes(structure, lanes)
-    useful = {value: hopes.follows[value] for value in _useful_hopes(structure, shapes, hopes)}
-    for start in structure.order:
-        if start in slow or useful.keys().isdisjoint(start.body):
-            continue
-        loop = structure.innermost.get(start)
-        scope = [each for each in structure.order if not loop or each in loop.blocks]
-        blocks = [each for each in scope if structure.dominates(start, each)]
-        if sum(len(each.phis) + len(each.body) for each in blocks) > _LARGEST_COPY:
-            continue
-        # A branch on lanes would hide from the analysis that a block's threads wait together.
-        if has_sync_point(scope if loop else blocks):
-            continue
-        # A loop has one tail, and a function one return.
-        for each in blocks:
-            if not each.successors or (loop and each is loop.tail):
-                _end_at_a_new_block(each, blocks, useful)
-        slow.update(_branch_to_copy(blocks, useful))
-        return True
+    """Copy one piece of code, and say whether there was any. ``slow`` gathers the originals.
+
+    The structure is then out of date.
+    """
+    hopes = Hopes(structure, shapes, lanes)
+    hoped = hopes.behind_gathers(structure.order) & hopes.follows.keys()
+    for start in structure.order if hoped else ():
+        if start not in slow and (
+            blocks := _copy_loop(structure, start, hopes)
+            or _copy_rest(structure, start, hopes, hoped)
+        ):
+            slow.update(blocks)
+            return True
     return False
+
+
+def _may_copy(blocks: Collection[Block]) -> bool:
+    # Behind a branch on lanes, a block's threads would no longer be known to wait together.
+    size = sum(len(each.phis) + len(each.body) for each in blocks)
+    return size <= _LARGEST_COPY and not has_sync_point(blocks)
+
+
+def _copy_loop(structure: Structure, header: Block, hopes: Hopes) -> list[Block]:
+    """Copy a loop whose gathers are due to values from before it. Returns the original, if so."""
+    loop = structure.headed_by.get(header)
+    if loop is None or not _may_copy(loop.blocks):
+        return []
+    blocks, behind = sorted(loop.blocks, key=structure.rank), hopes.behind_gathers(loop.blocks)
+    args = (arg for block in blocks for value in block.phis + block.body for arg in value.args)
+    earlier = [arg for arg in args if arg in behind and structure.block_of[arg] not in loop.blocks]
+    if not earlier:
+        return []
+    (before,) = structure.forward_predecessors(header)
+    blocks.insert(0, _split(before, len(before.body)))
+    guard = Guard(Builder(before), hopes)
+    for value in dict.fromkeys(earlier):
+        guard.assume_earlier(value)
+    Builder(before).branch(guard.test(), _copy(blocks, guard.substitutes), blocks[0])
+    return blocks
+
+
+def _copy_rest(structure: Structure, start: Block, hopes: Hopes, hoped: set[Value]) -> list[Block]:
+    """Copy all that follows a hoped value in its iteration. Returns the original, if so."""
+    first = next((index for index, value in enumerate(start.body) if value in hoped), None)
+    loop = structure.innermost.get(start)
+    if first is None or (loop and has_sync_point(loop.blocks)):
+        return []
+    scope = sorted(loop.blocks, key=structure.rank) if loop else structure.order
+    blocks = [each for each in scope if structure.dominates(start, each)]
+    if not _may_copy(blocks):
+        return []
+    # A loop has one tail, and a function one return.
+    for each in blocks:
+        if not each.successors or (loop and each is loop.tail):
+            _end_at_a_new_block(each, blocks, hoped)
+    blocks[0] = _split(start, first)
+    guard = Guard(Builder(start), hopes)
+    guard.assume_later(blocks, hoped)
+    Builder(start).branch(guard.test(), _copy(blocks, guard.substitutes), blocks[0])
+    return blocks
+
+
+def _split(block: Block, length: int) -> Block:
+    """Move all but the first instructions, and the branch, to a new block."""
+    rest = Block([], block.body[length:], block.successors, block.operand)
+    for successor in rest.successors:
+        successor.rename_source(block, rest)
+    del block.body[length:]
+    return rest
 
 
 def _end_at_a_new_block(last: Block, blocks: list[Block], hoped: Collection[Value]) -> None:
@@ -128,70 +111,6 @@ def _end_at_a_new_block(last: Block, blocks: list[Block], hoped: Collection[Valu
         for phi in successor.phis:
             phi.add_incoming(end, through_phi(phi.pop_incoming(last)))
     last.successors, last.operand = [end], None
-
-
-def _branch_to_copy(blocks: list[Block], hoped: dict[Value, int]) -> list[Block]:
-    """Test the hopes where the first one stands. Returns the blocks that run if one fails."""
-    head = blocks[0]
-    first = next(index for index, value in enumerate(head.body) if value in hoped)
-    rest = Block([], head.body[first:], head.successors, head.operand)
-    for successor in rest.successors:
-        successor.rename_source(head, rest)
-    del head.body[first:]
-    blocks = [rest, *blocks[1:]]
-
-    guard = _Guard(Builder(head), blocks, hoped)
-    copy = _copy(blocks, guard.substitutes)
-    guard.build.branch(guard.build.emit("all_active", Type.BOOL, guard.holds), copy, rest)
-    return blocks
-
-
-class _Guard:
-    """Computes, ahead of some blocks, each hoped-for value and whether all are right."""
-
-    def __init__(self, build: Builder, blocks: list[Block], hoped: dict[Value, int]) -> None:
-        self.build = build
-        self.holds = const(Type.BOOL, 1)
-        self.substitutes: dict[Value, Value] = {}
-        inside = {value for block in blocks for value in block.phis + block.body}
-        needed = _sources(hoped, lambda value: value in inside and value.op in PURE)
-        for value in (value for block in blocks for value in block.body):
-            args = [self.substitutes.get(arg, arg) for arg in value.args]
-            if value in needed and inside.isdisjoint(args):
-                build.location = value.location
-                self.substitutes[value] = (
-                    self._assume(value, args, args[hoped[value]])
-                    if value in hoped
-                    else build.emit(value.op, value.type, *args, attr=value.attr)
-                )
-
-    def _require(self, comparison: str, left: Value, right: Value) -> None:
-        self.holds = self.build.binary(
-            "and", self.holds, self.build.binary(comparison, left, right)
-        )
-
-    def _assume(self, value: Value, args: list[Value], followed: Value) -> Value:
-        build, type = self.build, value.type
-        if value.op in _DIVISIONS:
-            return self._assume_one_quotient(value.op, *args)
-        actual, hoped = build.emit(value.op, type, *args), followed
-        if value.op not in _CLAMPS:
-            shift = build.emit("first_active", type, build.binary("sub", actual, followed))
-            hoped = build.binary("add", followed, shift)
-        self._require("eq", actual, hoped)
-        return hoped
-
-    def _assume_one_quotient(self, op: str, dividend: Value, divisor: Value) -> Value:
-        build, zero = self.build, const(divisor.type, 0)
-        quotient = build.binary("udiv", build.emit("first_active", zero.type, dividend), divisor)
-        start = build.binary("mul", quotient, divisor)
-        remainder = build.binary("sub", dividend, start)
-        self._require("ult", remainder, divisor)
-        if op.startswith("s"):
-            self._require("sle", zero, build.binary("or", dividend, divisor))
-        else:
-            self._require("ule", start, dividend)
-        return quotient if op.endswith("div") else remainder
 
 
 def _copy(blocks: list[Block], substitutes: dict[Value, Value]) -> Block:

@@ -30,7 +30,7 @@ class Writer:
 
     def index(self, depth, counters):
         if not depth:
-            thread = self.one_of("i", "i", "x", "y", "(i - a)", "(2 * i)", "(c - i)")
+            thread = self.one_of("i", "i", "x", "y", "(i - a)", "(2 * i)", "(c - i)", "lane", "row")
             return f"({thread} + {self.one_of('0', '-1', '2', *counters, *counters)})"
         inner, number = self.index(depth - 1, counters), self.number()
         wide = self.one_of("int", "int", "unsigned", "long long")
@@ -52,12 +52,13 @@ class Writer:
         return f"{self.one_of('out', 'out', 'other')}[{start}{self.stride} * i + {field}]"
 
     def read(self, counters):
-        row = self.one_of("i", "x", "y", "(i * 7 % 11)")
+        row = self.one_of("i", "x", "y", "row", "(i * 7 % 11)")
         return self.one_of(
             f"in[{self.index(self.random.randrange(3), counters)}]",
             f"in[{self.one_of(2, 3, 4, 8, -3)} * i + {self.random.randrange(4)}]",
             *(f"in[{row} * {self.number()} + {counter}]" for counter in counters[-1:] * 2),
             *(f"in[{counter} * threads + i]" for counter in counters[-1:]),
+            *(f"(in + row * a)[lane + 64 * {counter}]" for counter in counters[-1:]),
             self.own(),
         )
 
@@ -92,6 +93,7 @@ class Writer:
             int x = blockIdx.x * blockDim.x + threadIdx.x, y = threadIdx.y;
             int i = {along} + {across} * (blockDim.{along} * gridDim.{along});
             unsigned sum = i;
+            int row = i / {self.number()}, lane = i % {self.number()};
             {self.statements(2)}
             {self.one_of("", "__syncthreads();")}
             {self.statements(1)}

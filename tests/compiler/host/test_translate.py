@@ -169,6 +169,20 @@ def test_a_flattened_index_has_a_version_without_gathers(run, width):
     assert "rc_load_vu32" in c_of(source)
 
 
+def test_a_warp_for_each_row_reads_it_without_gathers(run):
+    body = """int i = t + first, row = i / warpSize, sum = 0;
+              for (int j = i % warpSize; j < n; j += warpSize) sum += x[(row + 1) * n + j + 64];
+              o[t] = sum + __shfl_xor(sum, 1);"""
+    source = kernel("int first, int n, int* x, int* o", body)
+    x = np.arange(500, dtype=np.int32)
+    for first in (0, 5, -70):
+        _, got = run(source, 1, 128, first, 100, x, np.zeros(128, np.int32))
+        places = [(int(i / 64), int(np.fmod(i, 64))) for i in range(first, first + 128)]
+        sums = np.array([x[164 + 100 * row + np.arange(j, 100, 64)].sum() for row, j in places])
+        assert got.tolist() == (sums + sums[np.arange(128) ^ 1]).tolist()
+    assert "rc_load_vu32" in c_of(source)
+
+
 def test_a_block_that_takes_its_rows_from_x_runs_along_y(run):
     body = "o[t * n + threadIdx.y] = 100 * t + threadIdx.y;"
     source = kernel("int n, int* o", body)

@@ -17,9 +17,9 @@ RC_BINARY(pow) RC_BINARY(hypot) RC_BINARY(atan2) RC_BINARY(fmod) RC_BINARY(remai
 RC_BINARY(nextafter) RC_LIBRARY(ldexp, (f64, i32), (f32, i32))
     /* clang-format on */
 
-    /* A GPU gives INT_MAX for NaN, which C leaves open. */
+    /* A GPU gives INT_MAX for NaN and INT_MIN for 0, which C leaves open. */
     RC_INLINE i32 rc_ilogb(f64 x) {
-    return x != x ? __INT_MAX__ : __builtin_ilogb(x);
+    return x != x ? __INT_MAX__ : x == 0 ? -__INT_MAX__ - 1 : __builtin_ilogb(x);
 }
 RC_INLINE i32 rc_ilogbf(f32 x) { return rc_ilogb(x); }
 RC_INLINE f64 rc_rsqrt(f64 x) { return 1 / __builtin_sqrt(x); }
