@@ -145,7 +145,7 @@ def _run(source: Source, warp_size: int, flags: Sequence[str]) -> subprocess.Com
             (folder / "overlay.json").write_text(_overlay(files.absolute_headers), "utf-8")
             command += ["-ivfsoverlay", "overlay.json"]
         result = toolchain.run([*command, str(files.main.relative_to(folder)), "-o", "-"], folder)
-    result.stderr = _tidy(result.stderr)
+    result.stderr = _tidy(result.stderr, source.name_expressions)
     return result
 
 
@@ -215,6 +215,7 @@ def _name_markers(source: Source) -> str:
         # A cast chooses among overloads, and gives a pointer already.
         is_pointer = expression.lstrip().startswith(("&", "(", "static_cast"))
         lines += [
+            line_marker("<name expression>"),
             f'extern "C" {{ __attribute__((device)) auto* {NAME_MARKER}{index} =\n',
             line_marker("<name expression>"),
             f"{'' if is_pointer else '&'}{expression};\n}}\n",
@@ -228,7 +229,15 @@ def _overlay(files: dict[str, Path]) -> str:
     return json.dumps({"version": 0, "roots": roots}, ensure_ascii=False)
 
 
-def _tidy(log: str) -> str:
+def _tidy(log: str, name_expressions: Sequence[str]) -> str:
+    log = re.sub(
+        rf"variable '{NAME_MARKER}(\d+)' .*<overloaded function type>.*(\n .*)*",
+        lambda match: (
+            f"{name_expressions[int(match[1])]!r} names no single function: give all its template "
+            "arguments, or choose an overload with static_cast"
+        ),
+        log,
+    )
     for folder in (INCLUDE_DIRECTORY, toolchain.wheel_directory() / "lib"):
         log = log.replace(f"{folder}/", LIBRARY_PREFIX)
     log = re.sub(r"(?m)^In file included from <built-in>.*\n", "", log)

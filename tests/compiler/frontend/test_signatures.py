@@ -180,6 +180,12 @@ def test_a_bad_name_expression_is_blamed():
         describe_sources([source], TARGET)
 
 
+def test_a_name_expression_that_fits_two_kernels_is_blamed():
+    source = Source("__global__ void k() {}\n__global__ void k(int) {}", name_expressions=("k",))
+    with pytest.raises(CompileError, match=r"^<name expression>:1.*'k' names no single function"):
+        describe_sources([source], TARGET)
+
+
 def test_a_bad_source_does_not_blame_its_name_expressions():
     with pytest.raises(CompileError, match=r"program\.hip:\d+.*expected '}'") as error:
         describe_sources([Source("__global__ void k() {", name_expressions=("k",))], TARGET)
