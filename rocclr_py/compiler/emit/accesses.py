@@ -32,7 +32,7 @@ def _load_or_store(values: Values, value: Value, mask: str) -> None:
         base, index = pointer.args
         kind, address = "_indexed", f"{values.scalar(base)}, (vi32){values.vector(index)}"
     elif stride == size:
-        kind, address = "", values.scalar(pointer)
+        kind, address = "_local" * value.attr.interleaved, values.scalar(pointer)
     elif stride == 0:
         kind, address = "_last", values.scalar(pointer)
     elif not (stride and stride % size == 0 and aligned and abs(stride) < 1 << 24):

@@ -1,23 +1,20 @@
-"""Fits a kernel to the CPU: a block is a row of threads, and locals live in a scratch area."""
+"""Fits a kernel to the CPU, on which a block is one row of threads."""
 
 from __future__ import annotations
 
-from rocclr_py.compiler.code_object import Dim3
-from rocclr_py.compiler.ir.types import round_up
+from rocclr_py.compiler.host.layout import Layout
 from rocclr_py.compiler.portable.builder import Builder, rewrite
-from rocclr_py.compiler.portable.form import Function, Type, Value, const
+from rocclr_py.compiler.portable.form import Block, Function, Type, Value, const
 
 
-def specialise(function: Function, block: Dim3 | None, order: Dim3 = (0, 1, 2)) -> None:
-    """Derive each thread's coordinates from its index, and fix the block's size if it is known.
+def specialise(function: Function, layout: Layout) -> None:
+    """Derive each thread's coordinates from its index, and fix the block's size if it is known."""
+    block, order = layout.block, layout.order
 
-    ``order`` has the axes, from the one that changes fastest.
-    """
-
-    def size(build: Builder, axis: int) -> Value:
-        return (
-            const(Type.I32, block[axis]) if block else build.emit("block_dim", Type.I32, attr=axis)
-        )
+    def size(build: Builder, axis: int, padding: int = 0) -> Value:
+        if block is None:
+            return build.emit("block_dim", Type.I32, attr=axis)
+        return const(Type.I32, block[axis] + padding * (axis == order[0]))
 
     def replace(build: Builder, value: Value) -> Value | None:
         if value.op == "block_dim":
@@ -26,61 +23,22 @@ def specialise(function: Function, block: Dim3 | None, order: Dim3 = (0, 1, 2)) 
             return None
         if block and block[value.attr] == 1:
             return const(Type.I32, 0)
-        index = build.emit("thread_index", Type.I32)
-        place = order.index(value.attr)
+        index, place = build.emit("thread_index", Type.I32), order.index(value.attr)
         for axis in order[:place]:
-            index = build.binary("udiv", index, size(build, axis))
-        is_last = all(block and block[axis] == 1 for axis in order[place + 1 :])
-        return index if is_last else build.binary("urem", index, size(build, value.attr))
+            index = build.binary("udiv", index, size(build, axis, layout.padding))
+        if all(block and block[axis] == 1 for axis in order[place + 1 :]):
+            return index
+        return build.binary("urem", index, size(build, value.attr, layout.padding))
 
+    if layout.padding:
+        _end_idle_threads(function, order[0])
     rewrite(function, replace)
 
 
-def _interleavable(function: Function) -> tuple[dict[Value, int], dict[Value, Value]]:
-    """The locals whose accesses are all direct and of one size, and each address's local."""
-    roots: dict[Value, Value] = {}
-    sizes: dict[Value, set[int]] = {}
-    for value in function.values():
-        if value.op == "local":
-            roots[value], sizes[value] = value, set()
-        elif value.op == "ptradd" and value.args[0] in roots:
-            roots[value] = roots[value.args[0]]
-    for value in function.values():
-        for position, arg in enumerate(value.args):
-            if arg in roots and value.op != "ptradd":
-                size = 0
-                if value.op in ("load", "store") and position == 0:
-                    size = (value.args[1] if value.op == "store" else value).type.size
-                sizes[roots[arg]].add(size if size and value.attr.align >= size else 0)
-    return {
-        root: max(found) for root, found in sizes.items() if len(found) == 1 and 0 not in found
-    }, roots
-
-
-def place_locals(function: Function, lanes: int) -> int:
-    """Give each local a place in the scratch area, and return the bytes that a thread needs.
-
-    Where it can, this puts the lanes' copies of each element side by side, so that one index in
-    all lanes is one vector access.
-    """
-    element_sizes, roots = _interleavable(function)
-    end, most_aligned = 0, 16
-
-    def replace(build: Builder, value: Value) -> Value | None:
-        nonlocal end, most_aligned
-        if value.op == "ptradd" and roots.get(value) in element_sizes:
-            return build.offset(value.args[0], build.binary("mul", value.args[1], lanes))
-        if value.op != "local":
-            return None
-        variable = value.attr
-        most_aligned = max(most_aligned, variable.align)
-        start, size = round_up(end, variable.align), round_up(variable.size, variable.align)
-        end = start + size
-        lane = build.resize(
-            build.binary("and", build.emit("thread_index", Type.I32), lanes - 1), Type.I64
-        )
-        own = build.binary("mul", lane, element_sizes.get(value, size))
-        return build.offset(build.offset(build.emit("scratch", Type.PTR), start * lanes), own)
-
-    rewrite(function, replace)
-    return round_up(end, most_aligned)
+def _end_idle_threads(function: Function, axis: int) -> None:
+    build, end = Builder(Block()), Block()
+    for block in function.blocks():
+        block.successors = block.successors or [end]
+    place, size = (build.emit(op, Type.I32, attr=axis) for op in ("thread_id", "block_dim"))
+    build.branch(build.binary("ult", place, size), function.entry, end)
+    function.entry = build.block

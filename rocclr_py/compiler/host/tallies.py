@@ -6,6 +6,7 @@ every block spend their time passing cache lines to one another.
 
 from __future__ import annotations
 
+from rocclr_py.compiler.emit.scalar import crosses_blocks
 from rocclr_py.compiler.portable.form import Block, Function, Space, Type, Value
 
 _PRIVATE = (Space.SHARED, Space.LOCAL, Space.CONSTANT)
@@ -15,6 +16,8 @@ def _may_observe(value: Value) -> bool:
     """Whether it could tell that an earlier addition to global memory has not happened yet."""
     if value.op in ("load", "store", "atomic", "cas"):
         return value.attr.space not in _PRIVATE
+    if value.op == "fence":
+        return crosses_blocks(value.attr)
     return value.op in ("call", "hostcall", "print", "sync_grid")
 
 

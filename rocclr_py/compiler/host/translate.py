@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Collection
 
 from rocclr_py.compiler.code_object import Dim3
 from rocclr_py.compiler.emit.schedule import Plan, write_kernel
 from rocclr_py.compiler.host import DialectChoice, HostSource
 from rocclr_py.compiler.host.addresses import index_addresses, is_irregular
-from rocclr_py.compiler.host.axes import axis_order
 from rocclr_py.compiler.host.interchange import loops_to_interchange, start_of_turn
+from rocclr_py.compiler.host.layout import Layout, choose_layout
+from rocclr_py.compiler.host.locals import place_locals
 from rocclr_py.compiler.host.prefetches import add_prefetches
 from rocclr_py.compiler.host.records import merge_fields
 from rocclr_py.compiler.host.rows import read_rows_ahead, row_loads
-from rocclr_py.compiler.host.specialise import place_locals, specialise
+from rocclr_py.compiler.host.specialise import specialise
 from rocclr_py.compiler.host.tallies import defer_additions
 from rocclr_py.compiler.host.versions import add_fast_version
 from rocclr_py.compiler.host.width import choose_lanes
@@ -38,17 +38,16 @@ def translate(
 ) -> HostSource:
     """``includes`` are headers that define the kernel's hostcalls."""
     function = kernel.function
-    order = (0, 1, 2) if dialect == "scalar" else axis_order(function, block)
+    layout = Layout(block) if dialect == "scalar" else choose_layout(function, block)
     for each in (function, *kernel.callees):
-        specialise(each, block, order)
+        specialise(each, layout)
     keep_volatile_stores_in_step(function)
     meet_after_spins(function)
     isolate_sync_points(function)
     structure = Structure(function)
     spins = find_spins(structure)
-    width = block and block[order[0]]
-    threads = math.prod(block) if block else None
-    lanes, reason = choose_lanes(structure, width, threads, dialect, spins.values())
+    threads = layout.threads
+    lanes, reason = choose_lanes(structure, layout, dialect, spins.values())
     scratch = place_locals(function, lanes)
     remove_unused(function)
 
@@ -62,9 +61,10 @@ def translate(
     regions = Regions(structure, across_block(structure), shapes, points, in_step=not polls)
     compact = sum(is_irregular(each, shapes) for each in function.values()) > _MOST_INLINED_ACCESSES
     plan = Plan(kernel, structure, shapes, regions, lanes, threads, scratch, polls, compact)
-    return HostSource(
-        write_kernel(plan, includes), scratch, "vector" if lanes > 1 else "scalar", reason
-    )
+    # Each thread of the launch brings the scratch memory of an idle one too.
+    needed = 2 * scratch if layout.padding else scratch
+    name = "vector" if lanes > 1 else "scalar"
+    return HostSource(write_kernel(plan, includes), needed, name, reason)
 
 
 def _tune(function: Function, lanes: int, threads: int | None) -> tuple[Structure, list[Block]]:

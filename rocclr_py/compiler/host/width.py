@@ -7,6 +7,7 @@ from collections.abc import Collection
 from rocclr_py.compiler import toolchain
 from rocclr_py.compiler.host import DialectChoice
 from rocclr_py.compiler.host.addresses import is_irregular
+from rocclr_py.compiler.host.layout import Layout
 from rocclr_py.compiler.host.motion import streams
 from rocclr_py.compiler.lanes.divergence import Divergence, across_vector
 from rocclr_py.compiler.lanes.regions import has_sync_point
@@ -21,16 +22,10 @@ _OPERATIONS_PER_GATHER = 7
 
 
 def choose_lanes(
-    structure: Structure,
-    width: int | None,
-    threads: int | None,
-    dialect: DialectChoice,
-    polls: Collection[Value],
+    structure: Structure, layout: Layout, dialect: DialectChoice, polls: Collection[Value]
 ) -> tuple[int, str]:
-    """The number of lanes, which is 1 for the scalar dialect, and the reason.
-
-    ``width`` and ``threads`` are those of the block, if it is known.
-    """
+    """The number of lanes, which is 1 for the scalar dialect, and the reason."""
+    width, threads = layout.width, layout.threads
     if dialect == "scalar":
         return 1, "the scalar dialect was asked for"
     shapes = across_vector(structure, 16)

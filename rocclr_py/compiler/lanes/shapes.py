@@ -68,6 +68,9 @@ def arithmetic_shape(value: Value, args: list[Shape], lanes: int) -> Shape:
     if op in ("add", "ptradd", "sub"):
         stride = strides[0] - strides[1] if op == "sub" else strides[0] + strides[1]
         return _affine(type, stride, min(first.zeros, last.zeros), exact)
+    if op == "xor" and number == type.all_ones and type is not Type.BOOL:
+        # LLVM's spelling of ``-1 - x``.
+        return _affine(type, -strides[0], 0, exact)
     if op == "mul" and (number is not None or not any(strides)):
         return _affine(type, strides[0] * (number or 0), first.zeros + last.zeros, exact)
     if op == "shl" and number is not None:

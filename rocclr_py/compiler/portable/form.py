@@ -138,6 +138,8 @@ class Access:
     #: For ``atomic``: xchg add sub and nand or xor max min umax umin fadd fsub fmax fmin
     #: uinc_wrap udec_wrap.
     operation: str = ""
+    #: For the CPU alone: a local whose every element has the copies of all lanes side by side.
+    interleaved: bool = False
 
     @property
     def is_plain(self) -> bool:

@@ -9,7 +9,18 @@ import pytest
 import rocclr_py as rc
 
 TYPES = ["unsigned char", "short", "int", "float", "long long", "double"]
-BLOCKS = [(64, 1), (96, 1), (50, 1), (256, 1), (16, 16), (8, 8), (32, 3), (5, 16), (24, 8)]
+BLOCKS = [
+    (64, 1),
+    (96, 1),
+    (50, 1),
+    (256, 1),
+    (16, 16),
+    (8, 8),
+    (32, 3),
+    (5, 16),
+    (24, 8),
+    (10, 12),
+]
 #: Each thread owns this many elements of each output. `in` has a margin on both sides.
 OWN, MARGIN, INPUT = 48, 1 << 15, 1 << 18
 FIRST, COUNT = (int(each) for each in os.environ.get("ADDRESSING_SEEDS", "0,12").split(","))

@@ -205,3 +205,40 @@ def test_a_walk_down_columns_goes_in_strips(run, rows):
     _, got = run(source, 1, 64, rows, 64, x, np.zeros(64, np.int32))
     assert got.tolist() == (3 ** np.arange(rows, dtype=np.int32)[::-1] @ x).tolist()
     assert "goto point1" in c_of(source)
+
+
+def test_a_block_whose_warps_wait_for_one_another_keeps_its_order(run):
+    body = """int y = threadIdx.y; while (atomicAdd(turn, 0) < 64 * y) {}
+              o[t * n + y] = y; atomicAdd(turn, 1);"""
+    source = kernel("int n, int* turn, int* o", body)
+    _, got = run(source, 1, (64, 8), 8, np.zeros(1, np.int32), np.zeros((64, 8), np.int32))
+    assert got.tolist() == [list(range(8))] * 64
+
+
+def test_short_rows_are_padded_with_idle_threads(run):
+    body = """int i = threadIdx.y * n + t, own[50];
+              for (int j = 0; j < n; ++j) own[j] = x[i] + j;
+              int count = __syncthreads_count(1);
+              o[i] = x[i + 1] + x[i + 2] + own[n - 1] + 1000 * count + 100000 * blockDim.x;"""
+    source, x = kernel("int n, int* x, int* o", body), np.arange(102, dtype=np.int32)
+    _, got = run(source, 1, (14, 7), 14, x, np.zeros(100, np.int32))
+    assert got.tolist() == [*(3 * x[:98] + 16 + 1_498_000), 0, 0]
+    assert "#define THREADS 112" in c_of(source, (14, 7, 1))
+
+
+@pytest.mark.parametrize(
+    "address", ["bytes + 3 * t", "bytes + at[t]", "(int*)(bytes + at[1]) + at[t] / 8"]
+)
+def test_a_cast_may_misalign_a_gather(run, address):
+    source = kernel("char* bytes, int* at, int* o", f"o[t] = *(int*)({address});")
+    at, t = np.arange(64, dtype=np.int32) * 7 % 61, np.arange(64)
+    *_, got = run(source, 1, 64, np.arange(256).astype(np.int8), at, at)
+    start = 3 * t if "3" in address else 7 + at // 8 * 4 if "8" in address else at
+    assert got.view(np.uint8).tolist() == (start[:, None] + np.arange(4)).ravel().tolist()
+
+
+def test_an_addition_is_not_deferred_past_a_fence():
+    body = "atomicAdd(&data[t], 1.0f); __threadfence(); atomicAdd(count, 1);"
+    text = c_of(kernel("int* count, float* data", body))
+    assert "rc_tally_u32" in text
+    assert "rc_tally_f32" not in text

@@ -57,12 +57,14 @@ RC_INLINE mask rc_disguised(mask m) {
     return m;
 }
 
-/* Expresses aligned addresses as indices from a base near the first; null if they are far apart. */
+/* Expresses addresses as indices from a base near the first. Null if they are far apart, or if a
+ * cast has misaligned one, which GPUs allow. */
 RC_INLINE ptr rc_index_from_first(vu64 at, mask m, u32 size, vi32 *index) {
     const u64 base = RC_FIRST_LANE(m, at) & -(u64)(LANES * size);
     const vu64 distance = at - base;
     *index = RC_CONVERT(distance, vi32) >> __builtin_ctz(size);
-    return RC_EVERY_LANE(m, distance + 0x80000000u < 0x100000000u) ? (ptr)base : 0;
+    const u64 allowed = (u32)-size;
+    return RC_EVERY_LANE(m, (distance + 0x80000000u & ~allowed) == 0) ? (ptr)base : 0;
 }
 
 /* One access for each active lane, at any address. */
@@ -100,6 +102,12 @@ RC_INLINE ptr rc_index_from_first(vu64 at, mask m, u32 size, vi32 *index) {
         else                                                                                       \
             rc_store_unaligned_v##T((u64)at + RC_LANE_IDS(vu64) * sizeof(T), m, values);           \
     }                                                                                              \
+    /* Without masks, the optimiser can keep a local in registers, and the CPU can forward a       \
+     * store. */                                                                                   \
+    RC_INLINE v##T rc_load_local_v##T(ptr at, mask m) { return *(rc_unaligned_v##T *)at; }         \
+    RC_INLINE void rc_store_local_v##T(ptr at, mask m, v##T values) {                              \
+        *(rc_unaligned_v##T *)at = RC_SELECT(m, values, rc_load_local_v##T(at, m));                \
+    }                                                                                              \
     RC_INLINE void rc_store_last_v##T(ptr at, mask m, v##T values) {                               \
         rc_store_##T(at, values[31 - __builtin_clz(m)]);                                           \
     }
@@ -126,7 +134,7 @@ RC_INLINE ptr rc_index_from_first(vu64 at, mask m, u32 size, vi32 *index) {
             const u32 skipped = (u64)at % sizeof(v##T) / sizeof(T);                                \
             const v##T *const window = (const v##T *)(at - skipped * sizeof(T));                   \
             const vu32 place = (vu32)(index - first) + skipped;                                    \
-            if (RC_EVERY_LANE(m, place < 2 * LANES)) {                                             \
+            if (RC_EVERY_LANE(m, place < 2 * LANES) && (u64)base % sizeof(T) == 0) {               \
                 const mask later = m & RC_MASK(place >= LANES);                                    \
                 return RC_SELECT(later, __builtin_shufflevector(window[later != 0], place),        \
                                  __builtin_shufflevector(window[0], place));                       \
@@ -192,25 +200,32 @@ RC_INLINE mask rc_part_to_load(mask m, vu32 owners) {
  */
 #define RC_LOW_HALVES(lane) ((lane) / 2 + (lane) % 2 * LANES)
 #define RC_HIGH_HALVES(lane) (RC_LOW_HALVES(lane) + LANES / 2)
+#define RC_SHORT_ROW 4
 #define RC_ROW_ACCESSES(T)                                                                         \
-    RC_OUT_OF_LINE __attribute__((min_vector_width(512))) void rc_read_rows_v##T(                  \
-        v##T *columns, vu64 addresses, vu32 counts, mask m) {                                      \
-        RC_SPILL(at, addresses);                                                                   \
-        RC_SPILL(wanted, RC_SELECT(m, (vu32)ALL >> (LANES - counts), (vu32)0));                    \
-        v##T rows[LANES], mixed[LANES];                                                            \
-        _Pragma("unroll") for (u32 lane = 0; lane < LANES; lane++) {                               \
-            rows[lane] = rc_load_v##T((ptr)at[lane], wanted[lane]);                                \
-            __builtin_prefetch((ptr)at[lane] + 256);                                               \
-        }                                                                                          \
+    RC_INLINE void rc_transpose_##T(v##T *columns, u32 count, v##T *rows) {                        \
+        v##T mixed[LANES];                                                                         \
         _Pragma("unroll") for (u32 round = 1; round < LANES; round *= 2) {                         \
             _Pragma("unroll") for (u32 row = 0; row < LANES / 2; row++) {                          \
                 const v##T a = rows[row], b = rows[row + LANES / 2];                               \
                 mixed[2 * row] = __builtin_shufflevector(a, b, RC_EACH_LANE(RC_LOW_HALVES));       \
                 mixed[2 * row + 1] = __builtin_shufflevector(a, b, RC_EACH_LANE(RC_HIGH_HALVES));  \
             }                                                                                      \
-            _Pragma("unroll") for (u32 row = 0; row < LANES; row++) columns[row] = rows[row] =     \
-                mixed[row];                                                                        \
+            _Pragma("unroll") for (u32 row = 0; row < LANES; row++) rows[row] = mixed[row];        \
         }                                                                                          \
+        _Pragma("unroll") for (u32 column = 0; column < count; column++) columns[column] =         \
+            rows[column];                                                                          \
+    }                                                                                              \
+    RC_OUT_OF_LINE void rc_read_rows_v##T(v##T *columns, vu64 addresses, vu32 counts, mask m) {    \
+        RC_SPILL(at, addresses);                                                                   \
+        RC_SPILL(wanted, RC_SELECT(m, (vu32)ALL >> (LANES - counts), (vu32)0));                    \
+        v##T rows[LANES];                                                                          \
+        _Pragma("unroll") for (u32 lane = 0; lane < LANES; lane++) rows[lane] =                    \
+            rc_load_v##T((ptr)at[lane], wanted[lane]);                                             \
+        if (RC_EVERY_LANE(m, counts <= RC_SHORT_ROW))                                              \
+            return rc_transpose_##T(columns, RC_SHORT_ROW, rows);                                  \
+        _Pragma("unroll") for (u32 lane = 0; lane < LANES; lane++)                                 \
+            __builtin_prefetch((ptr)at[lane] + 256);                                               \
+        rc_transpose_##T(columns, LANES, rows);                                                    \
     }
 
 #define RC_VECTOR_ACCESSES(T)                                                                      \
