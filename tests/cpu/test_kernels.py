@@ -28,6 +28,9 @@ extern "C" __global__ void spell() {
     char word[] = {'a', char('a' + blockIdx.x), 0};
     printf("%s %s\n", word, (char*)16);
 }
+extern "C" __global__ void quote(const char* s) {
+    printf("%.2s %.1s %.2s %.*s %4.2s|%.s|%.*s\n", s, s, s + 2, 3, s + 3, s + 4, s + 5, -1, "end");
+}
 """
 CODES = hip.hipError_t
 
@@ -91,6 +94,13 @@ def test_printf_copies_local_strings_and_survives_bad_ones(capsys):
         rc.synchronize()
     lines = sorted(capsys.readouterr().out.splitlines())
     assert lines == [f"a{letter} (bad string at 0x10)" for letter in "abc"]
+
+
+def test_printf_takes_no_more_of_a_long_text_than_its_precision(capsys):
+    with runtime():
+        program().kernel("quote")[1, 1](rc.to_device(np.frombuffer(b"abcdefgh" * 2**14, np.int8)))
+        rc.synchronize()
+    assert capsys.readouterr().out == "ab a cd def   ef||end\n"
 
 
 def test_further_block_shapes_share_one_build(monkeypatch):

@@ -59,12 +59,13 @@ void rc_doorbell_ring(struct rc_pool *pool) {
 }
 
 /* Strings are copied now, as they may be local to the block. An unreadable one is left out. */
-static const char *add_string(struct worker *worker, struct record *record, uint64_t address) {
+static const char *add_string(struct worker *worker, struct record *record, uint64_t address,
+                              uint64_t longest) {
     uint64_t *header = record->words + record->length, used = (record->length + 2) * 8;
     if (used + 8 > RECORD_BYTES)
         return NULL;
     char *text = (char *)(header + 2);
-    uint64_t room = smaller(RECORD_BYTES - used, STRING_BYTES);
+    uint64_t room = smaller(RECORD_BYTES - used, smaller(longest + 1, STRING_BYTES));
     uint64_t length = copy_untrusted_string(worker, text, (const char *)address, room);
     if (length == UINT64_MAX)
         return NULL;
@@ -75,14 +76,38 @@ static const char *add_string(struct worker *worker, struct record *record, uint
     return text;
 }
 
+/* The host finds a string by its address, so a second copy must be no shorter than the first. */
+static uint64_t length_copied(const struct record *record, uint64_t address) {
+    const uint64_t *header = record->words + 2 + record->words[0];
+    uint64_t length = 0;
+    for (; header < record->words + record->length; header += 2 + header[1] / 8 + 1)
+        if (header[0] == address)
+            length = header[1];
+    return length;
+}
+
+/* How much of a string the conversion from `start` to `end` prints. A `*` takes the word before
+ * the string's. With a precision, the text may be part of a large buffer that has no end. */
+static uint64_t precision(const char *start, const char *end, const uint64_t *string) {
+    const char *dot = memchr(start, '.', end - start);
+    if (!dot)
+        return STRING_BYTES;
+    return smaller(dot[1] == '*' ? (uint32_t)string[-1] : strtoull(dot + 1, NULL, 10),
+                   STRING_BYTES);
+}
+
 static void add_string_arguments(struct worker *worker, struct record *record, const char *format) {
     uint64_t count = record->words[0];
     for (uint64_t next = 0; next < count && (format = strchr(format, '%'));) {
-        const char *end = format + 1 + strspn(format + 1, "-+ #0123456789.*hljztL");
+        const char *start = format,
+                   *end = format + 1 + strspn(format + 1, "-+ #0123456789.*hljztL");
         while (++format < end)
             next += *format == '*';
-        if (*end == 's' && next < count)
-            add_string(worker, record, record->words[2 + next]);
+        if (*end == 's' && next < count) {
+            const uint64_t *string = record->words + 2 + next;
+            add_string(worker, record, *string,
+                       larger(precision(start, end, string), length_copied(record, *string)));
+        }
         next += *end && strchr("diouxXfFeEgGaAcspn", *end);
         format += *end != 0;
     }
@@ -119,7 +144,7 @@ static void print(struct rc_context *context, const char *format, const rc_u64 *
 
     sigjmp_buf *recovery = worker->recovery;
     worker->recovery = NULL;
-    if ((format = add_string(worker, &record, (uint64_t)format)))
+    if ((format = add_string(worker, &record, (uint64_t)format, STRING_BYTES)))
         add_string_arguments(worker, &record, format);
     struct rc_hostcalls *hostcalls = worker->queue->hostcalls;
     if (hostcalls)
