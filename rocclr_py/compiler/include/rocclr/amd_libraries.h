@@ -59,29 +59,25 @@ __ROCCLR_NATIVE(sin) __ROCCLR_NATIVE(sqrt)
 __ROCCLR_PAIR(ceil) __ROCCLR_PAIR(cos) __ROCCLR_PAIR(exp) __ROCCLR_PAIR(exp10) __ROCCLR_PAIR(exp2)
 __ROCCLR_PAIR(fabs) __ROCCLR_PAIR(floor) __ROCCLR_PAIR(log) __ROCCLR_PAIR(log10) __ROCCLR_PAIR(log2)
 __ROCCLR_PAIR(rint) __ROCCLR_PAIR(rsqrt) __ROCCLR_PAIR(sin) __ROCCLR_PAIR(sqrt) __ROCCLR_PAIR(trunc)
-    // clang-format on
-    __ROCCLR_OF_1(float, _f32, native_recip, 1 / x) __ROCCLR_WIDE(__ROCCLR_OF_1, ncdf, normcdf(x)) __ROCCLR_WIDE(
-        __ROCCLR_OF_1, ncdfinv,
-        normcdfinv(x)) __ROCCLR_WIDE(__ROCCLR_OF_1, i0,
-                                     cyl_bessel_i0(x)) __ROCCLR_WIDE(__ROCCLR_OF_1, i1,
-                                                                     cyl_bessel_i1(
-                                                                         x)) __ROCCLR_WIDE(__ROCCLR_OF_2,
-                                                                                           nextafter, nextafter(x, y))
-        __ROCCLR_WIDE(__ROCCLR_OF_3, len3, __rocclr::length_of<false>(x, y, z)) __ROCCLR_WIDE(
-            __ROCCLR_OF_3, rlen3,
-            __rocclr::length_of<true>(
-                x, y, z)) __ROCCLR_ALL(__ROCCLR_OF_3, fma, __builtin_elementwise_fma(x, y, z))
-            __ROCCLR_DEFINE(__2f16, __ocml_fma_2f16, (__2f16 x, __2f16 y, __2f16 z), __builtin_elementwise_fma(x, y, z)) __ROCCLR_WIDE(
-                __ROCCLR_WITH_INT, ldexp,
-                ldexp(
-                    x, n)) __ROCCLR_WIDE(__ROCCLR_WITH_INT, scalbn,
-                                         scalbn(x, n)) __ROCCLR_ALL(__ROCCLR_WITH_INT, pown, pow(x, n))
-                __ROCCLR_ALL(__ROCCLR_TO_INT, ilogb) __ROCCLR_ALL(
-                    __ROCCLR_TO_INT,
-                    isfinite) __ROCCLR_ALL(__ROCCLR_TO_INT,
-                                           isinf) __ROCCLR_ALL(__ROCCLR_TO_INT,
-                                                               isnan) __ROCCLR_ALL(__ROCCLR_TO_INT,
-                                                                                   signbit)
+__ROCCLR_OF_1(float, _f32, native_recip, 1 / x)
+__ROCCLR_WIDE(__ROCCLR_OF_1, ncdf, normcdf(x))
+__ROCCLR_WIDE(__ROCCLR_OF_1, ncdfinv, normcdfinv(x))
+__ROCCLR_WIDE(__ROCCLR_OF_1, i0, cyl_bessel_i0(x))
+__ROCCLR_WIDE(__ROCCLR_OF_1, i1, cyl_bessel_i1(x))
+__ROCCLR_WIDE(__ROCCLR_OF_2, nextafter, nextafter(x, y))
+__ROCCLR_WIDE(__ROCCLR_OF_3, len3, __rocclr::length_of<false>(x, y, z))
+__ROCCLR_WIDE(__ROCCLR_OF_3, rlen3, __rocclr::length_of<true>(x, y, z))
+__ROCCLR_ALL(__ROCCLR_OF_3, fma, __builtin_elementwise_fma(x, y, z))
+__ROCCLR_DEFINE(__2f16, __ocml_fma_2f16, (__2f16 x, __2f16 y, __2f16 z),
+                __builtin_elementwise_fma(x, y, z))
+__ROCCLR_WIDE(__ROCCLR_WITH_INT, ldexp, ldexp(x, n))
+__ROCCLR_WIDE(__ROCCLR_WITH_INT, scalbn, scalbn(x, n))
+__ROCCLR_ALL(__ROCCLR_WITH_INT, pown, pow(x, n))
+__ROCCLR_ALL(__ROCCLR_TO_INT, ilogb)
+__ROCCLR_ALL(__ROCCLR_TO_INT, isfinite)
+__ROCCLR_ALL(__ROCCLR_TO_INT, isinf)
+__ROCCLR_ALL(__ROCCLR_TO_INT, isnan)
+__ROCCLR_ALL(__ROCCLR_TO_INT, signbit)
 
 #define __ROCCLR_ROUNDED(F, suffix, tag, mode)                                                     \
     __ROCCLR_OF_2(F, suffix, add_##tag, __rocclr::rounded_sum<__rocclr::rounding::mode>(x, y))     \
@@ -91,144 +87,70 @@ __ROCCLR_PAIR(rint) __ROCCLR_PAIR(rsqrt) __ROCCLR_PAIR(sin) __ROCCLR_PAIR(sqrt) 
                   __rocclr::rounded_quotient<__rocclr::rounding::mode>(x, y))                      \
     __ROCCLR_OF_1(F, suffix, sqrt_##tag, __rocclr::rounded_root<__rocclr::rounding::mode>(x))      \
     __ROCCLR_OF_3(F, suffix, fma_##tag, __rocclr::rounded_fma<__rocclr::rounding::mode>(x, y, z))
-                    __ROCCLR_WIDE(__ROCCLR_ROUNDED, rte, nearest) __ROCCLR_WIDE(__ROCCLR_ROUNDED, rtz, to_zero) __ROCCLR_WIDE(
-                        __ROCCLR_ROUNDED,
-                        rtp, up) __ROCCLR_WIDE(__ROCCLR_ROUNDED, rtn, down)
+__ROCCLR_WIDE(__ROCCLR_ROUNDED, rte, nearest)
+__ROCCLR_WIDE(__ROCCLR_ROUNDED, rtz, to_zero)
+__ROCCLR_WIDE(__ROCCLR_ROUNDED, rtp, up)
+__ROCCLR_WIDE(__ROCCLR_ROUNDED, rtn, down)
 
 #define __ROCCLR_PLACE(name, result)                                                               \
     __ROCCLR_DEFINE(size_t, __ockl_get_##name, (unsigned axis), result)
 #define __ROCCLR_AXIS(place) size_t(axis == 0 ? place.x : axis == 1 ? place.y : place.z)
-                        __ROCCLR_PLACE(local_id, __ROCCLR_AXIS(threadIdx)) __ROCCLR_PLACE(
-                            group_id,
-                            __ROCCLR_AXIS(
-                                blockIdx)) __ROCCLR_PLACE(local_size, __ROCCLR_AXIS(blockDim))
-                            __ROCCLR_PLACE(num_groups, __ROCCLR_AXIS(gridDim)) __ROCCLR_PLACE(
-                                global_size,
-                                __ROCCLR_AXIS(gridDim) *
-                                    __ROCCLR_AXIS(
-                                        blockDim)) __ROCCLR_PLACE(global_id, __ROCCLR_AXIS(blockIdx) * __ROCCLR_AXIS(blockDim) +
-                                                                                 __ROCCLR_AXIS(
-                                                                                     threadIdx))
+__ROCCLR_PLACE(local_id, __ROCCLR_AXIS(threadIdx))
+__ROCCLR_PLACE(group_id, __ROCCLR_AXIS(blockIdx))
+__ROCCLR_PLACE(local_size, __ROCCLR_AXIS(blockDim))
+__ROCCLR_PLACE(num_groups, __ROCCLR_AXIS(gridDim))
+__ROCCLR_PLACE(global_size, __ROCCLR_AXIS(gridDim) * __ROCCLR_AXIS(blockDim))
+__ROCCLR_PLACE(global_id,
+               __ROCCLR_AXIS(blockIdx) * __ROCCLR_AXIS(blockDim) + __ROCCLR_AXIS(threadIdx))
 
-                                __ROCCLR_DEFINE(
-                                    unsigned, __ockl_lane_u32, (),
-                                    __lane_id()) __ROCCLR_DEFINE(unsigned, __ockl_activelane_u32,
-                                                                 (),
-                                                                 __popcll(__lanemask_lt()))
-                                    __ROCCLR_DEFINE(bool, __ockl_wfany_i32, (int x), __any(x)) __ROCCLR_DEFINE(
-                                        bool, __ockl_wfall_i32,
-                                        (int x), __all(x)) __ROCCLR_DEFINE(void, __ockl_grid_sync,
-                                                                           (),
-                                                                           __rocclr_sync_grid())
-                                        __ROCCLR_DEFINE(unsigned long long, __ockl_steadyctr_u64, (), wall_clock64()) __ROCCLR_DEFINE(
-                                            void, __ockl_atomic_add_noret_f32,
-                                            (float *address, float x), atomicAddNoRet(address, x))
+__ROCCLR_DEFINE(unsigned, __ockl_lane_u32, (), __lane_id())
+__ROCCLR_DEFINE(unsigned, __ockl_activelane_u32, (), __popcll(__lanemask_lt()))
+__ROCCLR_DEFINE(bool, __ockl_wfany_i32, (int x), __any(x))
+__ROCCLR_DEFINE(bool, __ockl_wfall_i32, (int x), __all(x))
+__ROCCLR_DEFINE(void, __ockl_grid_sync, (), __rocclr_sync_grid())
+__ROCCLR_DEFINE(unsigned long long, __ockl_steadyctr_u64, (), wall_clock64())
+__ROCCLR_DEFINE(void, __ockl_atomic_add_noret_f32, (float *address, float x),
+                atomicAddNoRet(address, x))
 
 #define __ROCCLR_REDUCTION(name, suffix, T)                                                        \
     __ROCCLR_DEFINE(T, __ockl_wfred_##name##suffix, (T x), __reduce_##name##_sync(~0ull, x))
 #define __ROCCLR_NUMBERS(suffix, T)                                                                \
     __ROCCLR_REDUCTION(add, suffix, T)                                                             \
-    __ROCCLR_REDUCTION(min, suffix, T) __ROCCLR_REDUCTION(max, suffix, T)
+    __ROCCLR_REDUCTION(min, suffix, T)                                                             \
+    __ROCCLR_REDUCTION(max, suffix, T)
 #define __ROCCLR_INTEGERS(suffix, T)                                                               \
     __ROCCLR_NUMBERS(suffix, T)                                                                    \
     __ROCCLR_REDUCTION(and, suffix, T)                                                             \
-    __ROCCLR_REDUCTION(or, suffix, T) __ROCCLR_REDUCTION(xor, suffix, T)
-                                            __ROCCLR_INTEGERS(_i32, int) __ROCCLR_INTEGERS(_u32, unsigned) __ROCCLR_INTEGERS(
-                                                _i64,
-                                                long long) __ROCCLR_INTEGERS(_u64,
-                                                                             unsigned long long)
-                                                __ROCCLR_NUMBERS(_f32, float) __ROCCLR_NUMBERS(
-                                                    _f64, double)
+    __ROCCLR_REDUCTION(or, suffix, T)                                                              \
+    __ROCCLR_REDUCTION(xor, suffix, T)
+__ROCCLR_INTEGERS(_i32, int)
+__ROCCLR_INTEGERS(_u32, unsigned)
+__ROCCLR_INTEGERS(_i64, long long)
+__ROCCLR_INTEGERS(_u64, unsigned long long)
+__ROCCLR_NUMBERS(_f32, float)
+__ROCCLR_NUMBERS(_f64, double)
 
-                                                    __ROCCLR_DEFINE(
-                                                        unsigned, __ockl_clz_u32, (unsigned x),
-                                                        __clz(x)) __ROCCLR_DEFINE(unsigned long long,
-                                                                                  __ockl_clz_u64,
-                                                                                  (
-                                                                                      unsigned long long
-                                                                                          x),
-                                                                                  __clzll(x))
-                                                        __ROCCLR_DEFINE(
-                                                            int, __ockl_mul24_i32, (int x, int y),
-                                                            __mul24(
-                                                                x, y)) __ROCCLR_DEFINE(unsigned,
-                                                                                       __ockl_mul24_u32,
-                                                                                       (
-                                                                                           unsigned
-                                                                                               x,
-                                                                                           unsigned
-                                                                                               y),
-                                                                                       __umul24(
-                                                                                           x, y))
-                                                            __ROCCLR_DEFINE(
-                                                                int, __ockl_mul_hi_i32,
-                                                                (int x, int y),
-                                                                __mulhi(x, y))
-                                                                __ROCCLR_DEFINE(
-                                                                    unsigned, __ockl_mul_hi_u32,
-                                                                    (unsigned x, unsigned y),
-                                                                    __umulhi(
-                                                                        x, y)) __ROCCLR_DEFINE(unsigned,
-                                                                                               __ockl_sadd_u32,
-                                                                                               (
-                                                                                                   unsigned
-                                                                                                       x,
-                                                                                                   unsigned
-                                                                                                       y,
-                                                                                                   unsigned
-                                                                                                       sum),
-                                                                                               __usad(
-                                                                                                   x, y, sum))
+__ROCCLR_DEFINE(unsigned, __ockl_clz_u32, (unsigned x), __clz(x))
+__ROCCLR_DEFINE(unsigned long long, __ockl_clz_u64, (unsigned long long x), __clzll(x))
+__ROCCLR_DEFINE(int, __ockl_mul24_i32, (int x, int y), __mul24(x, y))
+__ROCCLR_DEFINE(unsigned, __ockl_mul24_u32, (unsigned x, unsigned y), __umul24(x, y))
+__ROCCLR_DEFINE(int, __ockl_mul_hi_i32, (int x, int y), __mulhi(x, y))
+__ROCCLR_DEFINE(unsigned, __ockl_mul_hi_u32, (unsigned x, unsigned y), __umulhi(x, y))
+__ROCCLR_DEFINE(unsigned, __ockl_sadd_u32, (unsigned x, unsigned y, unsigned sum),
+                __usad(x, y, sum))
 
 #define __ROCCLR_DOT(name, Packed, bits, Sum)                                                      \
     __ROCCLR_DEFINE(                                                                               \
         Sum, __ockl_##name, (Packed a, Packed b, Sum sum, bool saturate),                          \
         __rocclr::dot<bits>(__rocclr::to_bits(a), __rocclr::to_bits(b), sum, saturate))
-                                                                    __ROCCLR_DOT(
-                                                                        sdot2,
-                                                                        __rocclr::two_of<short>,
-                                                                        16,
-                                                                        int)
-                                                                        __ROCCLR_DOT(
-                                                                            udot2,
-                                                                            __rocclr::two_of<
-                                                                                unsigned short>,
-                                                                            16,
-                                                                            unsigned)
-                                                                            __ROCCLR_DOT(
-                                                                                sdot4,
-                                                                                __rocclr::four_of<
-                                                                                    char>,
-                                                                                8, int)
-                                                                                __ROCCLR_DOT(
-                                                                                    udot4,
-                                                                                    __rocclr::four_of<
-                                                                                        unsigned char>,
-                                                                                    8, unsigned)
-                                                                                    __ROCCLR_DOT(
-                                                                                        sdot8, int,
-                                                                                        4, int)
-                                                                                        __ROCCLR_DOT(
-                                                                                            udot8,
-                                                                                            unsigned,
-                                                                                            4,
-                                                                                            unsigned)
-                                                                                            __ROCCLR_DEFINE(
-                                                                                                float,
-                                                                                                __ockl_fdot2,
-                                                                                                (__2f16
-                                                                                                     a,
-                                                                                                 __2f16
-                                                                                                     b,
-                                                                                                 float
-                                                                                                     sum,
-                                                                                                 bool
-                                                                                                     saturate),
-                                                                                                __builtin_amdgcn_fdot2(
-                                                                                                    a,
-                                                                                                    b,
-                                                                                                    sum,
-                                                                                                    saturate))
+__ROCCLR_DOT(sdot2, __rocclr::two_of<short>, 16, int)
+__ROCCLR_DOT(udot2, __rocclr::two_of<unsigned short>, 16, unsigned)
+__ROCCLR_DOT(sdot4, __rocclr::four_of<char>, 8, int)
+__ROCCLR_DOT(udot4, __rocclr::four_of<unsigned char>, 8, unsigned)
+__ROCCLR_DOT(sdot8, int, 4, int)
+__ROCCLR_DOT(udot8, unsigned, 4, unsigned)
+__ROCCLR_DEFINE(float, __ockl_fdot2, (__2f16 a, __2f16 b, float sum, bool saturate),
+                __builtin_amdgcn_fdot2(a, b, sum, saturate))
 
 #undef __ROCCLR_DEFINE
 #undef __ROCCLR_WIDE
@@ -249,3 +171,4 @@ __ROCCLR_PAIR(rint) __ROCCLR_PAIR(rsqrt) __ROCCLR_PAIR(sin) __ROCCLR_PAIR(sqrt) 
 #undef __ROCCLR_NUMBERS
 #undef __ROCCLR_INTEGERS
 #undef __ROCCLR_DOT
+    // clang-format on

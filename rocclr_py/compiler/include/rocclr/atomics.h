@@ -74,9 +74,11 @@ __ROCCLR_ATOMICS(_system, __HIP_MEMORY_SCOPE_SYSTEM, "")
     __ROCCLR_PLAIN(atomicSub, Type)                                                                \
     __ROCCLR_PLAIN(atomicMin, Type)                                                                \
     __ROCCLR_PLAIN(atomicMax, Type)                                                                \
-    __ROCCLR_PLAIN(atomicExch, Type) __ROCCLR_PLAIN(atomicAnd, Type)                               \
-        __ROCCLR_PLAIN(atomicOr, Type) __ROCCLR_PLAIN(atomicXor, Type) __ROCCLR_DEVICE Type        \
-        atomicCAS(Type *address, Type compare, Type value) {                                       \
+    __ROCCLR_PLAIN(atomicExch, Type)                                                               \
+    __ROCCLR_PLAIN(atomicAnd, Type)                                                                \
+    __ROCCLR_PLAIN(atomicOr, Type)                                                                 \
+    __ROCCLR_PLAIN(atomicXor, Type)                                                                \
+    __ROCCLR_DEVICE Type atomicCAS(Type *address, Type compare, Type value) {                      \
         return atomicCAS<Type>(address, compare, value);                                           \
     }
 
