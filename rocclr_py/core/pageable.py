@@ -7,7 +7,8 @@ import ctypes
 import errno
 import functools
 import os
-from collections.abc import Callable
+import struct
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from rocclr_py.core.refusals import invalid
@@ -34,6 +35,18 @@ def is_readable(address: int, size: int) -> bool:
     count = _process_vm_readv()(os.getpid(), local, 1, remote, 2, 0)
     # Any other error is a sandbox that forbids the call, and says nothing of the range.
     return count == 2 or (count < 0 and ctypes.get_errno() != errno.EFAULT)
+
+
+def read_pieces(addresses: Sequence[int], sizes: Sequence[int]) -> bytes | None:
+    """Have the kernel read several ranges in one call. None if it cannot read them all."""
+    count, total = len(sizes), sum(sizes)
+    ranges = [0] * (2 * count)
+    ranges[::2], ranges[1::2] = addresses, sizes
+    data = (ctypes.c_char * total)()
+    local = struct.pack("2N", ctypes.addressof(data), total)
+    remote = struct.pack(f"{2 * count}N", *ranges)
+    read = _process_vm_readv()(os.getpid(), local, 1, remote, count, 0)
+    return data.raw if read == total else None
 
 
 def check_pageable(address: int, size: int, what: str) -> None:

@@ -13,6 +13,7 @@ from rocclr_py.api.arguments import ValueSlot, declaration
 from rocclr_py.backend import MemoryKind
 from rocclr_py.compiler.code_object import Parameter, Signature
 from rocclr_py.core import Function
+from rocclr_py.core.pageable import read_pieces
 from rocclr_py.errors import HipError
 from rocclr_py.hip._calls import invalid
 from rocclr_py.hip._constants import (
@@ -30,6 +31,7 @@ _SEQUENCES = (list, tuple)
 _CTYPES = (ctypes._SimpleCData, ctypes.Structure, ctypes.Union)
 _SIZED = (*_CTYPES, np.generic)
 _BY_VALUE = (Struct, ctypes.Array, bytes, bytearray)
+_ADDRESS_END = 2**63
 
 
 class HipModuleLaunchKernel_extra(Pointer):
@@ -73,12 +75,12 @@ def pack(function: Function, kernelParams: PointerLike, extra: PointerLike = Non
             ]
         message = f"{declaration(signature)} takes {len(signature.parameters)} arguments"
         raise TypeError(f"{message}, not {len(given)}") if given else invalid(message)
-    if (slots := _slots.get(function)) is None:
-        slots = _slots[function] = [
-            _Slot(signature.name, *numbered) for numbered in enumerate(signature.parameters)
-        ]
+    if (layout := _layouts.get(function)) is None:
+        layout = _layouts[function] = _Layout(signature)
+    if not values and (read := layout.read_bare_addresses(given)) is not None:
+        return read
     buffer = bytearray(signature.argument_bytes)
-    for slot, entry in zip(slots, given, strict=True):
+    for slot, entry in zip(layout.slots, given, strict=True):
         data = slot.from_value(entry) if values else slot.from_address(entry)
         if len(data) != slot.size:
             name = type(entry).__name__
@@ -182,7 +184,31 @@ class _Slot(ValueSlot):
         )
 
 
-_slots: weakref.WeakKeyDictionary[Function, list[_Slot]] = weakref.WeakKeyDictionary()
+class _Layout:
+    """One kernel's parameters."""
+
+    def __init__(self, signature: Signature) -> None:
+        self.slots = [_Slot(signature.name, *each) for each in enumerate(signature.parameters)]
+        self._sizes = [slot.size for slot in self.slots]
+        self._bytes = signature.argument_bytes
+
+    def read_bare_addresses(self, entries: Sequence[Any]) -> bytes | None:
+        """Read a C ``void**`` of pageable values in one system call. None for anything else."""
+        for entry in entries:
+            if type(entry) is not int or not 0 < entry < _ADDRESS_END:
+                return None
+        if not entries or any(map(current_core().pointers.find, entries)):
+            return None
+        if (data := read_pieces(entries, self._sizes)) is None:
+            return None
+        buffer, start = bytearray(self._bytes), 0
+        for slot in self.slots:
+            buffer[slot.place] = data[start : start + slot.size]
+            start += slot.size
+        return bytes(buffer)
+
+
+_layouts: weakref.WeakKeyDictionary[Function, _Layout] = weakref.WeakKeyDictionary()
 
 
 def _read_marked_buffer(signature: Signature, markers: Pointer) -> bytes:

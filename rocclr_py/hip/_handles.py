@@ -244,9 +244,9 @@ null_stream = _NullStream()
 
 
 def queue_of(stream: PointerLike = None) -> HostQueue:
-    number = address_of(stream)
+    number = 0 if stream is None else address_of(stream)
     if number > hipStreamPerThread:
-        return current_core().queue(hipStream_t._get(stream))
+        return hipStream_t._get(stream)
     if number == hipStreamPerThread or (number != hipStreamLegacy and null_stream.is_per_thread):
         return current_core().per_thread_queue()
     return current_core().queue(None)

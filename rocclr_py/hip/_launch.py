@@ -34,6 +34,8 @@ __all__ = [
 
 
 def _sizes(x: int, y: int, z: int) -> Dim3:
+    if type(x) is type(y) is type(z) is int and not (x | y | z) >> 32:
+        return x, y, z
     return as_uint(x), as_uint(y), as_uint(z)
 
 

@@ -1,5 +1,6 @@
 """The structs of kernels, launches and graph nodes."""
 
+from collections.abc import Iterator
 from ctypes import c_float, c_int, c_int64, c_size_t, c_uint, c_uint64
 from typing import Any
 
@@ -53,6 +54,10 @@ class dim3(Struct):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         """Components that are not given are 1."""
         super().__init__(*args, **dict.fromkeys("xyz"[len(args) :], 1) | kwargs)
+
+    def __iter__(self) -> Iterator[int]:
+        # Most launches unpack two of these.
+        return iter((self._c.x, self._c.y, self._c.z))
 
 
 class hipFuncAttributes(Struct):

@@ -20,6 +20,7 @@ PointerLike: TypeAlias = object
 
 _BYREF: Any = type(ctypes.byref(ctypes.c_int()))
 _CTYPES_POINTERS = (ctypes.c_void_p, ctypes.c_char_p, ctypes._Pointer, _BYREF)
+_CTYPES_VALUES = (ctypes.Array, ctypes._SimpleCData, ctypes.Structure, ctypes.Union)
 
 
 class Pointer:
@@ -165,6 +166,8 @@ def _resolve(value: Any) -> tuple[int, int | None, object]:
     if isinstance(value, _CTYPES_POINTERS):
         end = _end_of(value._obj) if isinstance(value, _BYREF) else None
         return ctypes.cast(value, ctypes.c_void_p).value or 0, end, value
+    if isinstance(value, _CTYPES_VALUES):
+        return ctypes.addressof(value), _end_of(value), memoryview(value)
     if isinstance(value, np.generic):
         return _resolve_array(np.array(value))
     try:

@@ -10,6 +10,7 @@ import pytest
 import rocclr_py as rc
 from rocclr_py import hip
 from rocclr_py.compiler.code_object import Parameter, Signature, ValueType
+from rocclr_py.hip import _pointer
 from rocclr_py.hip._arguments import pack
 from rocclr_py.hip.types import ListOfPointer
 from rocclr_py.testing.conformance.runtime.support import code, compile_image, ok, read
@@ -158,6 +159,19 @@ def test_kernel_params_that_are_values_are_refused(mix, result):
         assert "'n'" in hip.last_error_message()
     with pytest.raises(TypeError, match="'n'"):
         launch(mix, [ctypes.c_long(1), *explicit(result)[1:]])
+
+
+def test_a_c_array_is_read_at_once_and_a_bad_entry_is_named(mix, result, monkeypatch):
+    values = explicit(ctypes.c_uint64(int(result)))
+    array = (ctypes.c_void_p * 6)(*(int(hip.Pointer(value)) for value in values))
+    with monkeypatch.context() as patch:
+        patch.delattr(_pointer, "is_readable")
+        ok(launch(mix, array))
+    assert read(result, 1, np.float32) == EXPECTED
+    for bad in (0, 100_000, 2**64 - 1):
+        array[4] = bad
+        assert code(launch(mix, array)) == "InvalidValue"
+        assert "'x'" in hip.last_error_message()
 
 
 def test_a_kernel_nodes_parameters_can_be_read_and_set_again(bench, mix, result):
