@@ -108,6 +108,15 @@ class DeviceArray:
 
     def numpy(self, stream: Stream | None = None) -> NDArray[Any]:
         """Wait for earlier work, and copy to a new host array."""
+        captures = self._runtime._core.captures
+        if self._queue(stream).capture is not None or (
+            stream is None and captures.is_strict_here()
+        ):
+            raise HipError(
+                hipError_t.hipErrorStreamCaptureUnsupported,
+                "captured work has not run, so there are no values to read yet; read them after "
+                "graph.launch, or capture copy_to(host, stream)",
+            )
         host = np.empty(self._shape, self._dtype)
         self.copy_to(host, stream)
         if stream is not None or not host.nbytes:

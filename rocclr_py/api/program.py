@@ -169,11 +169,12 @@ class Program:
             if self._code.variables:
                 for kernel in self._every_kernel:
                     kernel._unload()
-                if any(variables.is_in_use() for variables in loaded):
+                is_capturing = loaded and current_core().captures.is_strict_here()
+                if is_capturing or any(variables.is_in_use() for variables in loaded):
                     raise HipError(
                         hipError_t.hipErrorNotFound,
                         f"add '{expression}' to the program's name_expressions: compiling it now "
-                        "would move the variables, which a graph or another thread is using",
+                        "would move the variables, which a graph, a capture or a thread is using",
                     )
             self._code = code
             for variables in loaded:

@@ -79,7 +79,8 @@ class Stream:
     def capture(self) -> Iterator[Graph]:
         """Record the block's work on this stream into a graph, instead of running it.
 
-        Work that the block queues with no stream is refused, since the graph would lack it.
+        Work that the block queues with no stream is refused, since the graph would lack it. No
+        refusal spoils the capture.
         """
         graph = Graph(self._runtime, self._queue.device)
         nodes = core.Graph(self._runtime._core)
@@ -153,6 +154,9 @@ class Event:
         self.synchronize()
         stop.synchronize()
         return core.elapsed_ms(self._event, stop._event)
+
+    def __repr__(self) -> str:
+        return f"<Event on device {self._event.device.index}>"
 
 
 class Graph:

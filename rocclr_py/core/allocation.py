@@ -33,7 +33,7 @@ def allocate(
     device: Device, size: int, kind: MemoryKind, flags: int = 0, origin: Origin = Origin.ALLOCATED
 ) -> Memory:
     check_sizes(size=size)
-    device.runtime.captures.refuse_unsafe("allocate memory")
+    device.runtime.captures.refuse_unsafe("allocate memory", harmless=True)
     address = device.allocate(size, kind)
     return Memory(
         device, address, size, kind, origin, lambda: device.free(address, size, kind), flags=flags

@@ -66,7 +66,7 @@ def begin(
 
 
 def begin_strict(queue: HostQueue, graph: Graph) -> None:
-    """Begin a capture that refuses its own thread's work on the null stream."""
+    """Begin a capture for `Stream.capture`: see `Capture.strict`."""
     begin(queue, Mode.THREAD_LOCAL, graph)
     _capture_of(queue).strict = True
     queue.device.null_queue.set_capture(None)  # Takes it off the direct path, which checks nothing.

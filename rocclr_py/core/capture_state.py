@@ -20,6 +20,9 @@ if TYPE_CHECKING:
     from rocclr_py.core.graph import Graph, Node
     from rocclr_py.core.queue import HostQueue
 
+_MOVE_IT = "do it before or after the `with stream.capture()` block"
+_GIVE_THE_STREAM = f"give it the capturing stream to have each launch repeat it, or {_MOVE_IT}"
+
 _ids = itertools.count(1)
 
 
@@ -38,7 +41,8 @@ class Capture:
         self.mode = mode
         self.graph = graph
         self.thread = threading.current_thread()
-        #: Whether its thread is kept off the null stream, whose work the graph would lack.
+        #: For `Stream.capture`. It refuses what its own thread would expect in the graph and not
+        #: get there, allows all else, and stays valid, since the program sees each refusal raised.
         self.strict = False
         #: Why it was invalidated.
         self.problem: str | None = None
@@ -51,7 +55,8 @@ class Capture:
         self._lock = self._captures.lock
 
     def invalidate(self, reason: str) -> None:
-        self.problem = self.problem or reason
+        if not self.strict:
+            self.problem = self.problem or reason
 
     def check(self) -> None:
         if self.problem is not None:
@@ -152,26 +157,31 @@ class Captures:
     def includes(self, queue: Dispatcher) -> bool:
         return any(queue in capture.tails for capture in self.open)
 
-    def refuse_unsafe(self, action: str) -> None:
-        """For allocating, freeing and registering (CAP-11)."""
+    def is_strict_here(self) -> bool:
+        return bool(self.open) and any(capture.strict for capture in self._watching())
+
+    def refuse_unsafe(self, action: str, *, harmless: bool = False) -> None:
+        """For allocating, freeing and registering (CAP-11). Strict captures allow the harmless."""
         if self.open:
             concerned = self._concerning(anyones_global=self.thread.mode is Mode.GLOBAL)
+            if harmless:
+                concerned = _not_strict(concerned)
             _refuse(concerned, Code.hipErrorStreamCaptureUnsupported, action)
 
     def refuse_stream_wait(self, queue: HostQueue, action: str) -> None:
         """CAP-7 and CAP-9."""
         own = queue.capture
-        concerned = [own] if own is not None else self._concerning(anyones_global=True)
+        concerned = [own] if own is not None else _not_strict(self._concerning(anyones_global=True))
         _refuse(concerned, Code.hipErrorStreamCaptureUnsupported, f"{action} a stream")
 
     def refuse_device_wait(self) -> None:
-        _refuse(list(self.open), Code.hipErrorStreamCaptureUnsupported, "synchronize a device")
+        _refuse(self._watching(), Code.hipErrorStreamCaptureUnsupported, "synchronize a device")
 
     def refuse_implicit(self) -> None:
         """CAP-10."""
         if self.open:
             action = "copy or fill synchronously"
-            _refuse(list(self.open), Code.hipErrorStreamCaptureImplicit, action)
+            _refuse(self._watching(), Code.hipErrorStreamCaptureImplicit, action)
 
     def refuse_missed(self, null_queue: HostQueue) -> None:
         thread, device = threading.current_thread(), null_queue.device
@@ -179,8 +189,12 @@ class Captures:
             if capture.strict and capture.thread is thread and capture.origin.device is device:
                 raise HipError(
                     Code.hipErrorStreamCaptureImplicit,
-                    "work with no stream cannot be captured; give it the stream that is capturing",
+                    f"work with no stream cannot be captured; {_GIVE_THE_STREAM}",
                 )
+
+    def _watching(self) -> list[Capture]:
+        thread = threading.current_thread()
+        return [capture for capture in self.open if not capture.strict or capture.thread is thread]
 
     def _concerning(self, anyones_global: bool) -> list[Capture]:
         if self.thread.mode is Mode.RELAXED:
@@ -194,9 +208,16 @@ class Captures:
         ]
 
 
+def _not_strict(captures: list[Capture]) -> list[Capture]:
+    return [capture for capture in captures if not capture.strict]
+
+
 def _refuse(captures: list[Capture], code: Code, action: str) -> None:
     if captures:
         reason = f"cannot {action} while a stream is capturing"
         for capture in captures:
             capture.invalidate(reason)
+        if not _not_strict(captures):
+            is_work = code is Code.hipErrorStreamCaptureImplicit
+            reason += f"; {_GIVE_THE_STREAM if is_work else _MOVE_IT}"
         raise HipError(code, reason)

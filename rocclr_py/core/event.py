@@ -92,6 +92,12 @@ class Event:
             capture.wait(queue, self)
             return
         marker = self.marker
+        if marker is not None and queue.capture is not None and queue.capture.strict:
+            raise HipError(
+                Code.hipErrorStreamCaptureIsolation,
+                "a graph cannot wait for work outside it. Wait before the `with stream.capture()` "
+                "block, or have the other stream join first, by other.wait(stream)",
+            )
         if marker is not None and self.device.runtime.captures.includes(marker.queue):
             raise HipError(
                 Code.hipErrorStreamCaptureIsolation,

@@ -124,6 +124,17 @@ def test_variables_and_their_arrays_follow_a_late_instantiation():
         program.symbol("n", np.float64)
 
 
+def test_instantiating_in_a_capture_says_to_list_the_expression():
+    program, stream = rc.Program(WITH_VARIABLE), rc.Stream()
+    values = program.symbol("n", np.int32)
+    with stream.capture() as graph:
+        with pytest.raises(rc.HipError, match="name_expressions"):
+            program.kernel("k<10>")
+        values.fill(3, stream)
+    graph.launch(stream)
+    assert values.numpy().tolist() == [3, 3, 3]
+
+
 def test_instantiating_never_moves_variables_from_under_a_graph():
     program, stream = rc.Program(WITH_VARIABLE), rc.Stream()
     with stream.capture() as graph:

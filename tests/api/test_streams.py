@@ -69,6 +69,54 @@ def test_a_capture_refuses_work_that_it_would_miss(blocking):
     assert array.numpy()[0] == 2
 
 
+def test_arrays_made_and_dropped_in_a_capture_serve_every_launch():
+    stream, total, old = rc.Stream(), rc.zeros(1, np.int32), rc.zeros(8)
+    with stream.capture() as graph:
+        add = rc.Program("__global__ void add(int* a, int* b) { *a += ++*b; }").kernel("add")
+        scratch, step = rc.zeros(1, np.int32, stream), rc.to_device(np.int32([10]), stream)
+        add[1, 1, 0, stream](total, scratch)
+        add[1, 1, 0, stream](total, step)
+        del add, scratch, step, old
+        rc.empty(1), rc.pinned_empty(1)
+    rc.synchronize()
+    graph.launch(stream)
+    graph.launch(stream)
+    assert total.numpy() == [24]
+
+
+@pytest.mark.parametrize(
+    ("mistake", "advice"),
+    [
+        (lambda stream, array: rc.zeros(1), "give it the capturing stream"),
+        (lambda stream, array: rc.to_device([1]), "give it the capturing stream"),
+        (lambda stream, array: array.numpy(), "after graph.launch"),
+        (lambda stream, array: array.numpy(stream), "after graph.launch"),
+        (lambda stream, array: rc.synchronize(), "before or after"),
+        (lambda stream, array: stream.synchronize(), "before or after"),
+        (lambda stream, array: stream.record().synchronize(), "recorded in a capture"),
+        (lambda stream, array: stream.wait(rc.Stream()), r"other.wait\(stream\)"),
+    ],
+)
+def test_a_refusal_says_what_to_do_and_leaves_the_capture_valid(mistake, advice):
+    stream, array = rc.Stream(), rc.zeros(1, np.int32)
+    with stream.capture() as graph:
+        with pytest.raises(rc.HipError, match=advice):
+            mistake(stream, array)
+        array.fill(2, stream)
+    graph.launch(stream)
+    assert array.numpy() == [2] and "->" not in graph.dot()
+
+
+def test_a_capture_and_other_threads_leave_each_other_alone():
+    stream, array = rc.Stream(), rc.zeros(1)
+    with stream.capture() as graph, ThreadPoolExecutor(1) as worker:
+        assert worker.submit(lambda: rc.to_device([5]).numpy()).result() == [5]
+        worker.submit(rc.synchronize).result()
+        array.fill(2, stream)
+    graph.launch(stream)
+    assert array.numpy() == [2]
+
+
 def test_ctrl_c_as_a_capture_ends_does_not_leave_it_open(monkeypatch):
     def interrupt(queue):
         raise KeyboardInterrupt
