@@ -169,7 +169,8 @@ class Device:
 
 _CAPABILITIES = [capability.value for capability in Capability]
 
-_lock = threading.Lock()
+# Reentrant, since a finalizer can run under it, and its own `with` leaves all as it was.
+_lock = threading.RLock()
 #: The open ``with`` blocks of all threads as (thread, runtime), oldest first.
 _entered: list[tuple[int, Runtime]] = []
 #: What `_entered` comes to: a runtime for each thread named there, and one for all other threads.
@@ -215,7 +216,7 @@ def _open_default() -> Runtime:
 
 def _renew_locks() -> None:
     global _lock, _default_lock
-    _lock, _default_lock = threading.Lock(), threading.RLock()
+    _lock, _default_lock = threading.RLock(), threading.RLock()
 
 
 os.register_at_fork(after_in_child=_renew_locks)

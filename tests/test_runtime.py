@@ -90,3 +90,20 @@ if os.fork() == 0:
 os.wait()
 """
     assert "spawn" in python(script, env=rocclr_environ).stdout
+
+
+@pytest.mark.timeout(60)
+def test_a_finalizer_may_enter_a_runtime_in_the_middle_of_another_entry(monkeypatch):
+    outer, inner, seen = rc.Runtime("cpu"), rc.Runtime("cpu"), []
+    publish = rc.runtime._publish
+
+    def finalize_first():
+        monkeypatch.undo()
+        with inner:
+            seen.append(rc.current_runtime())
+        publish()
+
+    monkeypatch.setattr(rc.runtime, "_publish", finalize_first)
+    with outer:
+        seen.append(rc.current_runtime())
+    assert seen == [inner, outer]

@@ -13,6 +13,7 @@ from rocclr_py.core.graph_memory import GraphPool
 from rocclr_py.core.marker import Marker, poll, refuse_in_callback, role
 from rocclr_py.core.pools import Pool
 from rocclr_py.core.queue import NON_BLOCKING, PRIORITY_RANGE, HostQueue
+from rocclr_py.core.reentry import is_reentered
 from rocclr_py.core.refusals import Code, check_flags, invalid
 from rocclr_py.core.releases import BYTES_LIMIT, Action, Owned
 from rocclr_py.errors import HipError, KernelFault
@@ -185,10 +186,14 @@ class Device:
         return markers
 
     def after_synchronize(self) -> None:
-        self.runtime.releases.collect()
-        self.close_drained_queues()
-        for pool in tuple(self.pools):
-            pool.release_excess()
+        """Tidy up. It takes many locks, so a finalizer's wait leaves it to the next."""
+        releases = self.runtime.releases
+        pools = [pool for pool in tuple(self.pools) if pool.may_have_excess]
+        if (releases.pending or self._draining or pools) and not is_reentered():
+            releases.collect()
+            self.close_drained_queues()
+            for pool in tuple(self.pools):
+                pool.release_excess()
 
     # Memory
 

@@ -28,7 +28,8 @@ from rocclr_py.backend import (
     Queue,
 )
 from rocclr_py.core.blocking import FencedQueue
-from rocclr_py.core.marker import Marker, role
+from rocclr_py.core.marker import Marker, poll, role
+from rocclr_py.core.reentry import deadlock, is_reentered, owner_test
 from rocclr_py.core.refusals import Code
 from rocclr_py.core.tracing import QueueTrace
 from rocclr_py.core.work import HostCall, RunReplay, Traced, Wait
@@ -40,6 +41,7 @@ if TYPE_CHECKING:
 #: A caller that is this far ahead of the worker waits, as it would for a full hardware queue.
 BACKLOG_LIMIT = 65536
 _WORKER_IDLE_SECONDS = 2.0
+_REENTRY_PATIENCE_SECONDS = 1.0
 
 _ids = itertools.count(1)
 
@@ -85,7 +87,9 @@ class Dispatcher:
             PoolNotice: queue.notice,
             RunReplay: self._run_replay,
         }
-        self._lock = threading.Lock()
+        # Never taken twice. It is an RLock because only that knows its owner.
+        self._lock = threading.RLock()
+        self._is_held_here = owner_test(self._lock)
         self._arrival = threading.Condition(self._lock)
         self._progress = threading.Condition(self._lock)
         self._backlog: deque[tuple[int, Command]] = deque()
@@ -111,8 +115,13 @@ class Dispatcher:
         """A marker after all work so far. It does not count as work, or queues would trade them."""
         if (marker := self._last_marker).position == self.submitted:
             return marker
-        with self._lock:
-            return self._mark()
+        self._refuse_reentry()
+        try:
+            with self._lock:
+                return self._mark()
+        except KeyboardInterrupt:
+            self._note_interrupt()
+            raise
 
     def try_mark(self, seconds: float) -> Marker | None:
         """Like `mark`, but gives up if a thread is stuck in the backend with the lock."""
@@ -127,6 +136,22 @@ class Dispatcher:
         if self._last_marker.position != self.submitted:
             self._place(Marker(self))
         return self._last_marker
+
+    def _refuse_reentry(self) -> None:
+        if self._is_held_here():
+            raise deadlock()
+
+    def _note_interrupt(self) -> None:
+        """Ctrl-C may have broken off a wait for room, so the queue may never take a marker."""
+        point = Marker(self)
+        point.position = self.submitted
+        self.device.interrupted_at = point
+
+    def refuse_held_up(self, marker: Marker) -> None:
+        """Raise if a marker's worker seems to need a lock that an interrupted call holds."""
+        self._refuse_reentry()
+        if is_reentered() and not poll(lambda: marker.dispatched, _REENTRY_PATIENCE_SECONDS):
+            raise deadlock()
 
     def await_dispatch(self, marker: Marker) -> None:
         if not marker.dispatched:
@@ -161,6 +186,8 @@ class Dispatcher:
     def close(self) -> None:
         """Release the backend's queue. No work is left, and none can come."""
         self.mark().settle()
+        if self.trace is not None:
+            self.trace.deliver()
         with self._lock:
             self._closed = True
             worker = self._worker

@@ -93,6 +93,8 @@ class Marker(Command):
             return
         if self.position > queue.completed:
             refuse_in_callback()
+        if not self.dispatched:
+            queue.refuse_held_up(self)
         try:
             queue.await_dispatch(self)
             if self.fence is not None:

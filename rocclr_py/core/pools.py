@@ -211,6 +211,10 @@ class Pool:
                 return
         self.device.free(address, block.capacity, MemoryKind.DEVICE)
 
+    @property
+    def may_have_excess(self) -> bool:
+        return bool(self._cached) or not self.alive
+
     def release_excess(self) -> None:
         """What a synchronization does (POOL-4)."""
         if self._cached:

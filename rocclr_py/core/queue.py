@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from rocclr_py.backend import Command, Copy, Launch, PitchedCopy, Queue
 from rocclr_py.core.dispatch import Dispatcher
 from rocclr_py.core.marker import Marker, poll, refuse_in_callback, role
+from rocclr_py.core.reentry import is_reentered
 from rocclr_py.core.refusals import Code, check_flags, invalid
 from rocclr_py.core.settings import WAIT_AFTER, WAIT_BEFORE
 from rocclr_py.core.specs import HostSpec, Spec
@@ -58,7 +59,7 @@ class HostQueue(Dispatcher):
         self, command: Command, keep: object = None, origin: Spec | Function | None = None
     ) -> None:
         """Run or capture a backend's command. Without an ``origin`` it cannot become a node."""
-        if self.direct:
+        if self.direct and not self._is_held_here():
             for other in self.partners:
                 if other.submitted != self._joined.get(other.id, 0):
                     break
@@ -72,11 +73,15 @@ class HostQueue(Dispatcher):
                             return
                 except KernelFault as fault:
                     self.device.raise_fault(fault)
+                except KeyboardInterrupt:
+                    self._note_interrupt()
+                    raise
         self._capture_or_submit(command, keep, origin)
 
     def submit(self, commands: Sequence[Command]) -> None:
         """Queue commands as one unit, after the null stream's waits and past any capture."""
         self.check()
+        self._refuse_reentry()
         if self._captures.open and self.is_null:
             self._captures.refuse_missed(self)
         waits = 0
@@ -92,8 +97,8 @@ class HostQueue(Dispatcher):
             for marker in (*unjoined, self.mark()):
                 marker.wait()
         implicit = [Wait(marker, True) for marker in unjoined if self._must_wait_for(marker)]
-        self._throttle()
         try:
+            self._throttle()
             with self._lock:
                 self.check()
                 self._accept(implicit)
@@ -102,6 +107,9 @@ class HostQueue(Dispatcher):
                 self._refresh()
         except KernelFault as fault:
             self.device.raise_fault(fault)
+        except KeyboardInterrupt:
+            self._note_interrupt()
+            raise
         if self.trace is not None:
             self.trace.deliver()
         if waits & WAIT_AFTER:
@@ -188,7 +196,7 @@ class HostQueue(Dispatcher):
             raise HipError(Code.hipErrorInvalidHandle, "a default stream cannot be destroyed")
         if not self.retire():
             raise HipError(Code.hipErrorContextIsDestroyed, "the stream was already destroyed")
-        if not role.is_worker:
+        if not (role.is_worker or is_reentered()):
             poll(self.mark().peek, _DESTROY_PATIENCE_SECONDS)
             self.device.close_drained_queues()
 
@@ -198,6 +206,7 @@ class HostQueue(Dispatcher):
 
     def retire(self) -> bool:
         """Take no more work. The device closes the queue once it has drained (STREAM-7)."""
+        self._refuse_reentry()
         with self._lock:
             if not self.alive:
                 return False

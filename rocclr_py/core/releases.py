@@ -62,6 +62,10 @@ class Releases:
         self._batches: deque[_Batch] = deque()
         self.waiting_bytes = 0
 
+    @property
+    def pending(self) -> bool:
+        return bool(self._immediate or self._requested or self._batches)
+
     def soon(self, action: Action) -> None:
         """Run an action at the next collection."""
         if self._runtime.usable:
@@ -78,7 +82,7 @@ class Releases:
 
     def collect(self, keep_bytes: float = float("inf")) -> None:
         """Release what is ready, and wait until less than ``keep_bytes`` is left."""
-        if not (self._immediate or self._requested or self._batches) or role.is_worker:
+        if not self.pending or role.is_worker:
             return
         with self._lock:
             immediate = [self._immediate.popleft() for _ in range(len(self._immediate))]
@@ -100,7 +104,7 @@ class Releases:
 
     def flush(self) -> None:
         """Wait for everything, and release it, along with what that in turn lets go."""
-        while (self._immediate or self._requested or self._batches) and not role.is_worker:
+        while self.pending and not role.is_worker:
             self.collect(0)
 
     def _release_oldest(self, keep_bytes: float) -> bool:

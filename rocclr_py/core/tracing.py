@@ -27,6 +27,7 @@ from rocclr_py.backend import (
 )
 from rocclr_py.core.log import Log
 from rocclr_py.core.marker import Marker
+from rocclr_py.core.reentry import owner_test
 from rocclr_py.core.work import HostCall, Traced, Wait
 from rocclr_py.errors import HipError
 
@@ -74,6 +75,7 @@ class Tracer:
         self._observers = list(observers)
         #: Held while observers run, since their calls must not overlap. Never under a queue's lock.
         self.lock = threading.RLock()
+        self.is_held_here = owner_test(self.lock)
 
     def tell(self, message: Callable[[Observer], None]) -> None:
         with self.lock:
@@ -136,6 +138,8 @@ class QueueTrace:
         self._running.append((traced, start, end))
 
     def deliver(self) -> None:
+        if self._tracer.is_held_here():
+            return  # A finalizer's wait has interrupted an observer. The next call delivers.
         with self._tracer.lock:
             while self._dependencies:
                 self._tracer.dependency_added(self._dependencies.popleft())

@@ -128,6 +128,25 @@ def test_exit_gives_up_on_work_that_never_ends():
     assert finish(start(script)) == (0, "", "")
 
 
+@pytest.mark.parametrize("ending", ["pass", "rc.device().reset(); run('count').numpy()"])
+def test_ctrl_c_at_a_full_queue_lets_the_program_end(ending):
+    script = f"""
+        import signal
+        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        forever, out = rc.Program(SOURCE).kernel("forever"), rc.zeros(4, np.int32)
+        forever[1, 4](out)
+        try:
+            while True:
+                signal.setitimer(signal.ITIMER_REAL, 0.5)
+                forever[1, 4](out)
+        except KeyboardInterrupt:
+            {ending}
+        print("ended")
+    """
+    process = start(script, ROC_AQL_QUEUE_SIZE="64", AMD_DIRECT_DISPATCH="1")
+    assert finish(process) == (0, "ended\n", "")
+
+
 @pytest.mark.parametrize("direct", ["1", "0"])
 def test_ctrl_c_interrupts_a_wait_and_a_reset_recovers(direct):
     script = """
