@@ -163,7 +163,7 @@ def _base_command(options: Options, warp_size: int) -> list[str]:
         *(f"--offload-arch={arch_for(warp_size)}", "-nogpuinc", "-nogpulib", "-fdeclspec"),
         # Every unit is made linkable; linking one alone gives the usual program.
         *("-fgpu-rdc", "-cuid=rocclr", "-fkeep-persistent-storage-variables"),
-        *("-O2", "-fno-unroll-loops", "-ffp-contract=on", "-Qunused-arguments"),
+        *("-O2", "-ffp-contract=on", "-Qunused-arguments"),
         # Lanes that only receive may pass an unset value to a function that shuffles it.
         "-Xclang=-no-enable-noundef-analysis",
         *("-g", "-fstandalone-debug", "-fdebug-compilation-dir=.", "-fno-color-diagnostics"),

@@ -12,15 +12,24 @@ from rocclr_py.compiler.frontend.unit import Unit
 from rocclr_py.errors import CompileError
 
 _UNCHANGED = ("-O2", "-Xclang", "-disable-llvm-passes")
-# Loops stay whole and scalar, because the later stages vectorise across threads. Computing a
-# loop's exit value in closed form would bring in integers wider than the source has.
-_OPTIMISED = (
-    *("-O2", "-fno-unroll-loops", "-fno-vectorize", "-fno-slp-vectorize"),
-    *("-mllvm", "-replexitval=never", "-mllvm", "-amdgpu-internalize-symbols"),
+_LLVM_SETTINGS = (
+    "amdgpu-internalize-symbols",
+    # A short loop, such as one over a stencil or over xyz, is unrolled whole, which shows its
+    # accesses to be neighbours. Other loops stay as they are, and quick to compile.
+    *("unroll-full-max-count=9", "unroll-threshold=250", "unroll-max-percent-threshold-boost=100"),
+    *("unroll-runtime=0", "unroll-allow-partial=0", "unroll-allow-peeling=0"),
+    "unroll-max-upperbound=0",
+    # A loop's exit value in closed form would bring in integers wider than the source has.
+    "replexitval=never",
     # A local array that became a vector would cost a select for each element at each access.
-    *("-mllvm", "-disable-promote-alloca-to-vector"),
+    "disable-promote-alloca-to-vector",
     # Or else a user's own fract or mad is taken for OpenCL's, and rewritten.
-    *("-mllvm", "-amdgpu-simplify-libcall=0"),
+    "amdgpu-simplify-libcall=0",
+)
+# The later stages vectorise, across threads.
+_OPTIMISED = (
+    *("-O2", "-fno-vectorize", "-fno-slp-vectorize"),
+    *(flag for setting in _LLVM_SETTINGS for flag in ("-mllvm", f"-{setting}")),
 )
 # None of these passes removes, merges or moves an access to anything but a promoted local.
 _SANITIZER_PASSES = (

@@ -56,8 +56,14 @@ class Hopes(Divergence):
     def _followed(self, value: Value) -> int | None:
         if value.op not in (*_DIVISIONS, *_CLAMPS, "and", "select"):
             return None
-        strides = [self[arg].stride for arg in value.args[-2:]]
-        if value.type not in (Type.I32, Type.I64) or None in strides or not any(strides):
+        shapes = [self[arg] for arg in value.args[-2:]]
+        strides = [each.stride for each in shapes]
+        # A remainder would turn an index that wraps, and so is invalid, into one that is valid.
+        if (
+            value.type not in (Type.I32, Type.I64)
+            or not all(each.exact for each in shapes)
+            or not any(strides)
+        ):
             return None
         if value.op == "select":
             return 1 if strides[0] else 2

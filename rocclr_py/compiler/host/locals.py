@@ -9,6 +9,11 @@ from rocclr_py.compiler.portable.builder import Builder, rewrite
 from rocclr_py.compiler.portable.form import Function, Type, Value
 
 
+def _bases(value: Value) -> list[Value]:
+    """The pointers that a pointer is derived from."""
+    return {"ptradd": value.args[:1], "select": value.args[1:], "phi": value.args}.get(value.op, [])
+
+
 def _interleavable(function: Function) -> tuple[dict[Value, int], dict[Value, Value]]:
     """The locals whose accesses are all direct and of one size, and each address's local."""
     roots: dict[Value, Value] = {}
@@ -16,11 +21,14 @@ def _interleavable(function: Function) -> tuple[dict[Value, int], dict[Value, Va
     for value in function.values():
         if value.op == "local":
             roots[value], sizes[value] = value, set()
-        elif value.op == "ptradd" and value.args[0] in roots:
-            roots[value] = roots[value.args[0]]
+        elif root := next(filter(None, map(roots.get, _bases(value))), None):
+            roots[value] = root
     for value in function.values():
+        bases = [each for each in _bases(value) if each.op != "undef"]
+        if bases and all(roots.get(each) is roots.get(value) for each in bases):
+            continue
         for position, arg in enumerate(value.args):
-            if arg in roots and value.op != "ptradd":
+            if arg in roots:
                 size = 0
                 if value.op in ("load", "store") and position == 0:
                     size = (value.args[1] if value.op == "store" else value).type.size

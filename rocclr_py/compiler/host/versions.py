@@ -14,7 +14,7 @@ from rocclr_py.compiler.portable.form import PURE, Block, Value
 from rocclr_py.compiler.portable.loops import Structure
 
 #: Code is not copied if it has more values than this, since it would be slow to compile.
-_LARGEST_COPY = 300
+_LARGEST_COPY = 400
 
 
 def add_fast_version(
@@ -36,10 +36,13 @@ def add_fast_version(
     return False
 
 
+def _size(block: Block) -> int:
+    return 1 + len(block.phis) + len(block.body)
+
+
 def _may_copy(blocks: Collection[Block]) -> bool:
     # Behind a branch on lanes, a block's threads would no longer be known to wait together.
-    size = sum(len(each.phis) + len(each.body) for each in blocks)
-    return size <= _LARGEST_COPY and not has_sync_point(blocks)
+    return sum(map(_size, blocks)) <= _LARGEST_COPY and not has_sync_point(blocks)
 
 
 def _copy_loop(structure: Structure, header: Block, hopes: Hopes) -> list[Block]:
@@ -65,11 +68,10 @@ def _copy_rest(structure: Structure, start: Block, hopes: Hopes, hoped: set[Valu
     """Copy all that follows a hoped value in its iteration. Returns the original, if so."""
     first = next((index for index, value in enumerate(start.body) if value in hoped), None)
     loop = structure.innermost.get(start)
-    if first is None or (loop and has_sync_point(loop.blocks)):
+    if first is None:
         return []
-    scope = sorted(loop.blocks, key=structure.rank) if loop else structure.order
-    blocks = [each for each in scope if structure.dominates(start, each)]
-    if not _may_copy(blocks):
+    blocks = _dominated(structure, start)
+    if not _may_copy(blocks) or (loop and has_sync_point(loop.blocks)):
         return []
     # A loop has one tail, and a function one return.
     for each in blocks:
@@ -79,6 +81,22 @@ def _copy_rest(structure: Structure, start: Block, hopes: Hopes, hoped: set[Valu
     guard = Guard(Builder(start), hopes)
     guard.assume_later(blocks, hoped)
     Builder(start).branch(guard.test(), _copy(blocks, guard.substitutes), blocks[0])
+    return blocks
+
+
+def _dominated(structure: Structure, start: Block) -> list[Block]:
+    """The blocks of its loop that lie behind ``start``, or else enough to be too many to copy."""
+    loop, blocks, size = structure.innermost.get(start), [start], 0
+    for block in blocks:
+        if (size := size + _size(block)) > _LARGEST_COPY:
+            break
+        blocks += (
+            each
+            for each in structure.forward_successors(block)
+            if each not in blocks
+            and (not loop or each in loop.blocks)
+            and all(source in blocks for source in structure.forward_predecessors(each))
+        )
     return blocks
 
 

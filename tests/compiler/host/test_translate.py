@@ -242,3 +242,19 @@ def test_an_addition_is_not_deferred_past_a_fence():
     text = c_of(kernel("int* count, float* data", body))
     assert "rc_tally_u32" in text
     assert "rc_tally_f32" not in text
+
+
+@pytest.mark.parametrize("other", ["a + 40", "b", "o + 64 + 40 * t"])
+def test_a_pointer_may_walk_over_locals(run, other):
+    body = f"""int a[80], b[40], sum = 0, *const start = t % 2 ? a : {other};
+               for (int *p = start, i = 0; i < n; ++i) *p = t + i, p += 1;
+               for (int i = 0; i < n; i += n / 10) sum += start[i]; o[t] = sum;"""
+    (got,) = run(kernel("int n, int* o", body), 1, 64, 30, np.zeros(64 * 41, np.int32))
+    assert got[:64].tolist() == [10 * t + 135 for t in range(64)]
+
+
+@pytest.mark.parametrize("index", ["(threadIdx.x - 2) % n", "(threadIdx.x - 2) & (n - 1)"])
+def test_a_wrapped_index_may_come_back_into_range(run, index):
+    source = kernel("size_t n, int halo, int* x, int* o", f"if (t < halo) o[t] = x[{index}];")
+    _, got = run(source, 1, 64, 256, 2, np.arange(256, dtype=np.int32), np.zeros(2, np.int32))
+    assert got.tolist() == [254, 255]
