@@ -41,7 +41,12 @@ PROTOTYPES = {
 # than Linux has, which no C++ library can live with. These names are hidden while it is read, and
 # our hip_runtime.h gives them back.
 _HIDDEN_NAMES = ("std", "int64_t", "uint64_t")
-_NOT_BUILT_IN = ("hip_bf16.h", "cooperative_groups/hip_reduce.h", "cooperative_groups/hip_scan.h")
+_NOT_BUILT_IN = (
+    "hip_bf16.h",
+    "hip_fp8.h",
+    "cooperative_groups/hip_reduce.h",
+    "cooperative_groups/hip_scan.h",
+)
 
 
 class Hiprtc(RuntimeCompiler):

@@ -102,7 +102,7 @@ class Program:
             try:
                 self._code.find_kernel(name)
             except HipError:
-                if "<" not in name:
+                if "<" not in name or name in self.kernel_names:
                     raise
                 self._instantiate(name)
             kernel = self._kernels[name] = Kernel(self, name)

@@ -109,6 +109,14 @@ def test_a_template_is_instantiated_when_it_is_asked_for():
         program.kernel("shap")
 
 
+def test_an_ambiguous_instance_lists_its_symbols():
+    source = """template <int N> __global__ void k(int*) {}
+                template <int N> __global__ void k(float*) {}
+                template __global__ void k<1>(int*); template __global__ void k<1>(float*);"""
+    with pytest.raises(rc.HipError, match="give one of these symbols"):
+        rc.Program(source).kernel("k<1>")
+
+
 def test_variables_and_their_arrays_follow_a_late_instantiation():
     program = rc.Program(WITH_VARIABLE)
     early, whole = program.kernel("k<1>"), program.symbol("n", np.int32)

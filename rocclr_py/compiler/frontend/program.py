@@ -78,13 +78,15 @@ class Program:
         return attrs.evolve(code, kernels=kernels, variables=variables, data=summary.data, ir=ir)
 
     def _check_limits(self, kernel: Signature) -> None:
-        for size, limit, what in (
-            (kernel.static_shared_bytes, MAX_STATIC_SHARED_BYTES, "shared memory per block"),
-            (kernel.local_bytes, MAX_LOCAL_BYTES, "local memory per thread"),
+        # Tuners skip a configuration when they find AMD's phrase in the log.
+        amd = " (in AMD's words, local memory limit exceeded)"
+        for size, limit, what, remark in (
+            (kernel.static_shared_bytes, MAX_STATIC_SHARED_BYTES, "shared memory per block", amd),
+            (kernel.local_bytes, MAX_LOCAL_BYTES, "local memory per thread", ""),
         ):
             if size > limit:
                 unit = next(unit for unit in self.units if kernel.symbol in unit.functions)
                 raise CompileError(
                     f"{unit.debug.place(unit.debug_node(kernel.symbol))}: error: the kernel "
-                    f"{kernel.name!r} needs {size} bytes of {what}, and the limit is {limit}"
+                    f"{kernel.name!r} needs {size} bytes of {what}, and the limit is {limit}{remark}"
                 )

@@ -73,7 +73,10 @@ def test_template_recursion_does_not_explode_when_inlined():
 
 @pytest.mark.parametrize(
     ("declaration", "message"),
-    [("__shared__ char a[65537]", "65537 bytes of shared"), ("char a[200000]", "bytes of local")],
+    [
+        ("__shared__ char a[65537]", "65537 bytes of shared.*local memory limit exceeded"),
+        ("char a[200000]", "bytes of local"),
+    ],
 )
 def test_memory_limits(declaration, message):
     text = f"\n__global__ void k(int* o) {{ {declaration}; a[o[0]] = 1; o[1] = a[o[2]]; }}"

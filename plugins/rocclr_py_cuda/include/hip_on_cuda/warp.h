@@ -16,8 +16,12 @@ __ROCCLR_FUNCTION unsigned __lane_id() {
     return lane;
 }
 __ROCCLR_FUNCTION unsigned long long __lanemask_eq() { return 1u << __lane_id(); }
-__ROCCLR_FUNCTION unsigned long long __lanemask_lt() { return (1u << __lane_id()) - 1; }
-__ROCCLR_FUNCTION unsigned long long __lanemask_gt() { return ~1u << __lane_id(); }
+__ROCCLR_FUNCTION unsigned long long __lanemask_lt() {
+    return ~(~0u << __lane_id()) & __activemask();
+}
+__ROCCLR_FUNCTION unsigned long long __lanemask_gt() {
+    return (~1u << __lane_id()) & __activemask();
+}
 
 __ROCCLR_FUNCTION unsigned long long __ballot(int vote) {
     return __ballot_sync(__activemask(), vote);
