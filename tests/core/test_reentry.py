@@ -83,7 +83,8 @@ def test_a_finalizers_wait_does_not_call_the_observer_that_it_interrupted(make_r
     class Interrupted(Observer):
         def activity_finished(self, activity):
             calls.append("enter")
-            other.synchronize()
+            if other.alive:
+                other.synchronize()
             calls.append("leave")
 
     rig = make_rig([Interrupted()])
