@@ -222,6 +222,9 @@ class AsyncQueue(Queue):
 
     #: The driver's stream, for libraries that share memory through DLPack.
     native_handle: int | None = None
+    #: While the core hands over a command that it held back, the `time.monotonic_ns` at which the
+    #: program queued it. Only a sanitizer needs it.
+    queued_at: int | None = None
 
     @abc.abstractmethod
     def record(self, timed: bool) -> Fence:

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import itertools
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
@@ -92,7 +93,8 @@ class Dispatcher:
         self._is_held_here = owner_test(self._lock)
         self._arrival = threading.Condition(self._lock)
         self._progress = threading.Condition(self._lock)
-        self._backlog: deque[tuple[int, Command]] = deque()
+        #: Each command with its position, and the time when it was queued.
+        self._backlog: deque[tuple[int, Command, int]] = deque()
         self._worker: threading.Thread | None = None
         self._closed = False
         self._failure: tuple[int, Failure] | None = None
@@ -224,7 +226,7 @@ class Dispatcher:
         if self._backlog or self._needs_worker(command):
             self.direct = False
             self._wake_worker()
-            self._backlog.append((self.submitted, command))
+            self._backlog.append((self.submitted, command, time.monotonic_ns()))
         else:
             self._execute(command, self.submitted)
         if isinstance(command, Marker):
@@ -274,7 +276,7 @@ class Dispatcher:
                 self._worker = None
                 return False
             # It stays in the backlog while it runs, which keeps callers off the backend's queue.
-            position, command = backlog[0]
+            position, command, self._native.queued_at = backlog[0]
         try:
             self._execute(command, position)
         except HipError as error:
@@ -283,6 +285,7 @@ class Dispatcher:
             self.fail(_as_hip_error("the backend", error), position)
         with self._lock:
             backlog.popleft()
+            self._native.queued_at = None
             if isinstance(command, Marker) or len(backlog) == BACKLOG_LIMIT // 2:
                 self._progress.notify_all()
             if not backlog:
@@ -326,7 +329,9 @@ class Dispatcher:
             self.add_failure(attrs.evolve(failure) if failure.stops_work else failure, position)
         elif source.device is not self.device and (fault := source.device.copy_of_fault()):
             self.add_failure(Failure(fault, stops_work=True), position)
-        if marker.fence is not None and marker.position > source.observed:
+        # What the host has seen since the wait was queued is no order to a checking backend.
+        is_needed = marker.position > source.observed or self.device.runtime.backend.checks_accesses
+        if marker.fence is not None and is_needed:
             self._native.wait_for(marker.fence)
 
     def _call(self, call: HostCall, position: int) -> None:

@@ -1,18 +1,21 @@
 """Which operations of different streams the program has put in order.
 
 Operations are numbered as they are submitted. A clock maps a stream to the last of its operations
-that is known to be over. Only streams whose work the host has not yet seen finish are tracked, so
-clocks stay small however many streams come and go.
+that is known to be over. Only streams whose work the host has not seen finish, or only lately, are
+tracked, so clocks stay small however many streams come and go.
 """
 
 from __future__ import annotations
 
+import collections
 import itertools
 import threading
+import time
 
 Clock = dict[int, int]
 #: The numbers after a stream's own stand for the branches of a graph that runs on it.
 BRANCHES = 31
+_REMEMBERED_SIGHTINGS = 256
 
 
 class Ordering:
@@ -25,30 +28,47 @@ class Ordering:
         #: The last operation of each stream that has work unseen by the host.
         self._latest: Clock = {}
         self._host: Clock = {}
+        #: When the host saw more of a stream finish, the stream, and what it had seen until then.
+        self._sightings = collections.deque[tuple[int, int, int]](maxlen=_REMEMBERED_SIGHTINGS)
 
-    def submit(self, stream: int, clock: Clock) -> tuple[int, list[tuple[int, int]]]:
-        """Number an operation. Also returns each stream that may overlap it, and from where on."""
+    def submit(
+        self, stream: int, clock: Clock, queued_at: int | None
+    ) -> tuple[int, list[tuple[int, int]]]:
+        """Number an operation. Also returns each stream that may overlap it, and from where on.
+
+        What the host has seen since it queued the operation does not come before it.
+        """
         with self._lock:
             number = clock[stream] = next(self._operations)
             self._host.setdefault(stream, number - 1)
             self._latest[stream] = number
-            known = ((each, max(clock.get(each, 0), self._host[each])) for each in self._latest)
-            return number, [(each, last) for each, last in known if last < self._latest[each]]
+            seen = dict(self._host)
+            for moment, each, until_then in reversed(self._sightings):
+                if queued_at is None or moment <= queued_at:
+                    break
+                seen[each] = until_then
+            known = ((each, max(clock.get(each, 0), last)) for each, last in seen.items())
+            return number, [
+                (each, last) for each, last in known if last < self._latest.get(each, number)
+            ]
 
     def snapshot(self, clock: Clock) -> Clock:
-        """Drop from a stream's clock what the host has seen, and return a copy for a fence."""
+        """Drop from a stream's clock what the host saw long ago, and return a copy for a fence."""
         with self._lock:
-            for stream in [each for each in clock if each not in self._latest]:
+            lately = {stream for _, stream, _ in self._sightings}
+            for stream in clock.keys() - self._latest.keys() - lately:
                 del clock[stream]
             return dict(clock)
 
     def host_saw(self, clock: Clock) -> None:
         with self._lock:
             for stream, last in clock.items():
-                if last >= self._latest.get(stream, last + 1):
+                if last <= self._host.get(stream, last):
+                    continue
+                self._sightings.append((time.monotonic_ns(), stream, self._host[stream]))
+                self._host[stream] = last
+                if last >= self._latest[stream]:
                     del self._latest[stream], self._host[stream]
-                elif stream in self._host:
-                    self._host[stream] = max(self._host[stream], last)
 
 
 def branch_stream(stream: int, branch: int) -> int:

@@ -164,7 +164,7 @@ class CheckedQueue(CpuQueue):
         checker, counts = self.checker, self.statistics()
         while self._in_flight and self._in_flight[0][0] < counts.finished:
             checker.lib.rc_operation_retire(self._in_flight.popleft()[1])
-        number, others = checker.ordering.submit(self._stream, self._clock)
+        number, others = checker.ordering.submit(self._stream, self._clock, self.queued_at)
         unordered = checker.ffi.new("struct rc_unordered[]", others)
         fields |= {
             "checker": checker.handle,

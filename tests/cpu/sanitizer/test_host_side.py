@@ -3,6 +3,7 @@
 import functools
 import subprocess
 import sys
+import threading
 import warnings
 from pathlib import Path
 
@@ -36,6 +37,9 @@ HEADER = "\n__device__ void advance(char* o, size_t step) { o[threadIdx.x * step
 BENCHMARKS = Path(__file__).parents[3] / "benchmarks"
 
 pytestmark = pytest.mark.usefixtures("sanitized")
+both_dispatch_modes = pytest.mark.parametrize(
+    "sanitized", ["1", "0"], ids=["direct", "worker"], indirect=True
+)
 
 
 @functools.cache
@@ -152,6 +156,7 @@ def test_copies_carry_initialisation(count):
 
 
 @pytest.mark.parametrize("has_finished", [False, True])
+@both_dispatch_modes
 def test_two_streams_with_no_event_between_them(has_finished):
     (first, second), data, out = two_streams(), zeros(4), zeros(4)
     done = rc.pinned_empty(4, np.int32)
@@ -169,6 +174,7 @@ def test_two_streams_with_no_event_between_them(has_finished):
 
 @pytest.mark.parametrize("count", [4, 1024])
 @pytest.mark.parametrize("fill_first", [False, True])
+@both_dispatch_modes
 def test_a_fill_that_races_with_a_kernel(count, fill_first):
     (first, second), data = two_streams(), zeros(count)
     steps = [
@@ -182,6 +188,7 @@ def test_a_fill_that_races_with_a_kernel(count, fill_first):
     assert "write by a fill" in message
 
 
+@both_dispatch_modes
 def test_two_copies_that_race():
     (first, second), data, pinned = two_streams(), zeros(1024), rc.pinned_empty(2048, np.int32)
     start, kind = pinned.ctypes.data, hip.hipMemcpyKind.hipMemcpyDefault
@@ -191,6 +198,7 @@ def test_two_copies_that_race():
 
 
 @pytest.mark.parametrize("order", ["event", "third stream", "synchronize", "query", "null stream"])
+@both_dispatch_modes
 def test_ordered_streams_pass(order):
     (first, second), data, out = two_streams(), zeros(4), zeros(4)
     if order == "null stream":
@@ -209,6 +217,25 @@ def test_ordered_streams_pass(order):
     kernel("get")[1, 4, 0, second](out, data)
     rc.synchronize()
     assert list(out.numpy()) == [7] * 4
+
+
+@both_dispatch_modes
+@pytest.mark.parametrize("has_event", [False, True])
+def test_a_wait_does_not_order_work_that_was_queued_before_it(has_event):
+    (first, second), data, out = two_streams(), zeros(4), zeros(4)
+    slow = threading.Event()
+    kernel("put")[1, 4, 0, first](data, 7)
+    second.call(lambda: slow.wait(60))
+    if has_event:
+        second.wait(first.record())
+    kernel("get")[1, 4, 0, second](out, data)
+    first.synchronize()
+    slow.set()
+    if has_event:
+        second.synchronize()
+        assert list(out.numpy()) == [7] * 4
+    else:
+        assert "race between two streams" in str(fault())
 
 
 def test_streams_may_share_reads_atomics_flags_and_an_allocation():
@@ -231,6 +258,7 @@ def test_a_graph_is_checked():
 
 
 @pytest.mark.parametrize("forks_early", [False, True])
+@both_dispatch_modes
 def test_a_graphs_branches_are_checked_like_streams(forks_early):
     (origin, side), data, out = two_streams(), zeros(4), zeros(8)
     with origin.capture() as graph:
