@@ -4,7 +4,6 @@ from rocclr_py.compiler.frontend.build import (
     compile_sources,
     describe_sources,
     link_inputs,
-    sanitizer_ir,
     save_temps,
 )
 from rocclr_py.compiler.frontend.options import OptionError, Options, parse_options
@@ -18,7 +17,6 @@ __all__ = [
     "describe_sources",
     "link_inputs",
     "parse_options",
-    "sanitizer_ir",
     "save_temps",
     "seal",
     "source_from_file",

@@ -52,25 +52,6 @@ def link_inputs(codes: Iterable[CodeObject], options: Sequence[str] = ()) -> tup
     )
 
 
-def sanitizer_ir(code: CodeObject) -> tuple[str, ...]:
-    """IR in which each access to global, shared, constant or array memory is as it was written.
-
-    Calls are inlined and other locals are in registers. Its symbols include those of ``code``, but
-    it may hold more constants, so its data has a layout of its own.
-    """
-
-    def build() -> bytes:
-        from rocclr_py.compiler.frontend import link, program
-
-        # Lifetime markers would route each break and return through a switch on a cleanup code.
-        parsed = program.Program.parse(
-            code.sources, code.target, "-Xclang", "-disable-lifetime-markers"
-        )
-        return link.simplify_for_sanitizer(parsed.texts(), code.target.warp_size).encode()
-
-    return (cache.get_bytes(_key("sanitize", code.sources, code.target) + ".ll", build).decode(),)
-
-
 def _stays_unlinked(sources: Sequence[Source]) -> bool:
     return len(sources) == 1 and parse_options(sources[0].options).relocatable
 

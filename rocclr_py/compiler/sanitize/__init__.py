@@ -48,7 +48,7 @@ class CheckedKernel:
 
 def checked_data(code: CodeObject) -> CheckedData:
     def describe() -> bytes:
-        layout = host.linked_program(_checked_ir(code)).layout
+        layout = host.linked_program(checked_ir(code)).layout
         image = layout.image()
         contents = [(offset, content.hex()) for offset, content in image.contents]
         variables = {
@@ -74,7 +74,7 @@ def checked_kernel(code: CodeObject, symbol: str) -> CheckedKernel:
         from rocclr_py.compiler.host.translate import translate
         from rocclr_py.compiler.sanitize.instrument import instrument
 
-        program = host.linked_program(_checked_ir(code))
+        program = host.linked_program(checked_ir(code))
         kernel = program.kernel(symbol, code.target.warp_size)
         data = program.layout.variables
         sites = instrument(kernel, [data[each] for each in data if _HEAP_SYMBOL.match(each.symbol)])
@@ -99,7 +99,7 @@ def checked_kernel(code: CodeObject, symbol: str) -> CheckedKernel:
     )
 
 
-def _checked_ir(code: CodeObject) -> tuple[str]:
+def checked_ir(code: CodeObject) -> tuple[str]:
     """IR in which each access to global, shared, constant or array memory is as it was written.
 
     Calls are inlined and other locals are in registers.

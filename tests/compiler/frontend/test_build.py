@@ -1,5 +1,3 @@
-import re
-
 import numpy as np
 import pytest
 
@@ -10,7 +8,6 @@ from rocclr_py.compiler.frontend import (
     compile_sources,
     describe_sources,
     link_inputs,
-    sanitizer_ir,
 )
 from rocclr_py.errors import CompileError
 
@@ -115,29 +112,3 @@ def test_save_temps(tmp_path, monkeypatch, links, option, prefix, bitcode):
         assert image.from_bytes((tmp_path / f"{prefix}.so").read_bytes()) == code
         assert "__global__" not in (tmp_path / f"{prefix}.i").read_text()
     assert not any("save-temps" in option for option in code.sources[0].options)
-
-
-def test_the_sanitizers_ir_keeps_every_access():
-    text = """__device__ __attribute__((noinline)) int get(const int* p) { return p[1]; }
-    __global__ void k(int* o) {
-        __shared__ int never_read[4];
-        int local[2];
-        int unused = o[7];
-        never_read[0] = 1;
-        local[2] = 2;
-        o[0] = 3;
-        o[0] = get(o) + get(o);
-    }"""
-    (ir,) = sanitizer_ir(compile_sources([Source(text)], TARGET))
-    accesses = re.findall(r"(load|store) i32[^,]*, ptr addrspace\((\d)\).*!dbg (!\d+)", ir)
-    lines = dict(re.findall(r"(!\d+) = !DILocation\(line: (\d+)", ir))
-    assert [(kind, int(space), int(lines[at])) for kind, space, at in accesses] == [
-        ("load", 1, 5),
-        ("store", 3, 6),
-        ("store", 5, 7),
-        ("store", 1, 8),
-        ("load", 1, 1),
-        ("load", 1, 1),
-        ("store", 1, 9),
-    ]
-    assert ir.count("\ndefine ") == 1
