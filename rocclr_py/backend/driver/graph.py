@@ -39,7 +39,11 @@ class DriverReplay(Replay):
                 driver.call(device, "end_capture", queue.native_handle, graph)
         # HIP's executable refers to its graph, so the two live equally long.
         self._graph = graph[0]
-        self._executable = driver.get(device, "handle", "instantiate_graph", self._graph, 0)
+        try:
+            self._executable = driver.get(device, "handle", "instantiate_graph", self._graph, 0)
+        except BaseException:
+            driver.release(device, "destroy_graph", self._graph)
+            raise
 
     def launch(self, queue: AsyncQueue) -> None:
         assert isinstance(queue, DriverQueue)

@@ -88,5 +88,6 @@ class Program:
                 unit = next(unit for unit in self.units if kernel.symbol in unit.functions)
                 raise CompileError(
                     f"{unit.debug.place(unit.debug_node(kernel.symbol))}: error: the kernel "
-                    f"{kernel.name!r} needs {size} bytes of {what}, and the limit is {limit}{remark}"
+                    f"{kernel.name!r} needs {size} bytes of {what}, "
+                    f"and the limit is {limit}{remark}"
                 )
