@@ -12,7 +12,10 @@ class HipError(Exception):
         self.message = message
 
     def __str__(self) -> str:
-        return f"{self.message} ({self.code.name})"
+        summary, newline, details = self.message.partition("\n")
+        if summary.endswith(":"):
+            return f"{summary[:-1]} ({self.code.name}):{newline}{details}"
+        return f"{summary} ({self.code.name}){newline}{details}"
 
 
 class CompileError(HipError):

@@ -92,8 +92,12 @@ def element_mismatch(pointee: ValueType | None, dtype: np.dtype[Any]) -> str | N
             return None
         parts = {scalar._replace(offset=0) for scalar in scalars}
         given = next(_dtype_scalars(dtype, 0))
-        if len(parts) == 1 and dtype.isnative and _stands_for(given, parts.pop()):
-            return None
+        if len(parts) == 1 and dtype.isnative:
+            (part,) = parts
+            if _stands_for(given, part):
+                return None
+            if dtype.itemsize != pointee.size:
+                return f"it is a {given}, and each component is a {part}"
     return value_mismatch(pointee, dtype)
 
 

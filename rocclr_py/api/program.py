@@ -18,7 +18,7 @@ from rocclr_py.api.kernel import Kernel
 from rocclr_py.api.variables import Variables
 from rocclr_py.backend import CodeObject, Source
 from rocclr_py.core import modules
-from rocclr_py.errors import HipError
+from rocclr_py.errors import CompileError, HipError
 from rocclr_py.runtime import Runtime, current_core, current_runtime
 from rocclr_py.status import hipError_t
 
@@ -26,6 +26,8 @@ if TYPE_CHECKING:
     from numpy.typing import DTypeLike
 
 Text = str | bytes
+
+_FILE_SUFFIXES = (".hip", ".cu", ".cpp")
 
 
 class Program:
@@ -46,8 +48,11 @@ class Program:
     ) -> None:
         if isinstance(source, os.PathLike):
             raise TypeError("Program takes the source's text; use Program.from_file for a path")
+        text = _text(source, "the source")
+        if text.endswith(_FILE_SUFFIXES) and not any(code in text for code in ("\n", "#", "//")):
+            raise CompileError(f"{text!r} is a file's name, not a source; use Program.from_file")
         extras = _extras(options, name_expressions, headers)
-        self._start(_compile([Source(_text(source, "the source"), _text(name, "name"), *extras)]))
+        self._start(_compile([Source(text, _text(name, "name"), *extras)]))
 
     @classmethod
     def from_file(
@@ -58,8 +63,13 @@ class Program:
         headers: Mapping[str, Text] | None = None,
     ) -> Self:
         """Compile a source file. Its ``#include "..."`` lines look beside it first."""
+        from rocclr_py.compiler import image
         from rocclr_py.compiler.frontend import source_from_file
 
+        if os.path.isfile(path):  # A pipe can be read only once.
+            with open(path, "rb") as file:
+                if image.is_image(file.read(len(image.MAGIC))):
+                    raise CompileError(f"{path} is a code object; open it with Program.load")
         source = source_from_file(path, *_extras(options, name_expressions, headers))
         return cls._of(_compile([source]))
 

@@ -32,7 +32,10 @@ def command(as_json: bool) -> None:
     # What a plugin prints must not spoil the JSON.
     with contextlib.redirect_stdout(sys.stderr):
         report = _gather()
-    click.echo(json.dumps(report, indent=2, default=str) if as_json else _render(report))
+    if as_json:
+        click.echo(json.dumps(report, indent=2, default=str))
+    elif report["settings"]:
+        click.echo(_render(report))
     if report["error"]:
         raise click.ClickException(report["error"])
 
@@ -42,7 +45,12 @@ def _gather() -> Record:
     from rocclr_py.backend import INTERFACE_VERSION
     from rocclr_py.compiler import cache
 
-    settings = config.load()
+    versions: Record = {"version": __version__, "interface_version": INTERFACE_VERSION}
+    try:
+        settings = config.load()
+    except HipError as failure:
+        empty: Record = {"settings": {}, "backends": []}
+        return versions | {"selected": None, "error": failure.message} | empty
     selected = error = None
     # Each backend's own entry gives what `auto` would warn of.
     with warnings.catch_warnings(action="ignore"):
@@ -59,9 +67,7 @@ def _gather() -> Record:
     }
     observers = [plugin for plugin in plugin_host.plugins() if plugin.loaded.observes]
     general |= {plugin.name: settings.switch(plugin.name) or "off" for plugin in observers}
-    return {
-        "version": __version__,
-        "interface_version": INTERFACE_VERSION,
+    return versions | {
         "selected": selected,
         "error": error,
         "settings": {

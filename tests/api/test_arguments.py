@@ -259,3 +259,9 @@ def test_after_a_reset_old_arrays_are_refused_and_kernels_work():
     new = rc.zeros(1, np.int32)
     three[1, 1](new, 2, None)
     assert new.numpy()[0] == 2
+
+
+def test_a_vector_pointer_names_the_component_that_it_takes():
+    kernel = rc.Program("__global__ void k(float4* v) {}").kernel("k")
+    with pytest.raises(TypeError, match=r"'v'.*each component is a 4-byte float"):
+        kernel[1, 1](rc.zeros(4, np.int32))

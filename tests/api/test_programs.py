@@ -197,3 +197,11 @@ def test_spawned_workers_run_a_pickled_kernel_from_the_shared_cache(rocclr_envir
     )
     with multiprocessing.get_context("spawn").Pool(2) as pool:
         pool.starmap(exec, [(script, {"shape": shape, "blocks": n}) for n in (3, 4)])
+
+
+def test_a_path_or_a_code_object_in_place_of_a_source_says_what_to_call(tmp_path):
+    with pytest.raises(rc.CompileError, match=r"Program\.from_file"):
+        rc.Program("my kernels/scan.hip")
+    rc.Program("__global__ void k() {}  // from k.hip").save(tmp_path / "k.co")
+    with pytest.raises(rc.CompileError, match=r"Program\.load"):
+        rc.Program.from_file(tmp_path / "k.co")

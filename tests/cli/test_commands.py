@@ -47,6 +47,15 @@ def test_info_fails_when_a_program_would(monkeypatch):
     assert "cpu (rocclr-py): available" in result.stdout
 
 
+def test_info_gives_json_for_a_config_file_that_it_cannot_read(folder):
+    keys = json.loads(rocclr("info", "--json").stdout).keys()
+    (folder / "rocclr.toml").write_text("backend =")
+    result = rocclr("info", "--json")
+    report = json.loads(result.stdout)
+    assert result.exit_code == 1 and report.keys() == keys and "rocclr.toml" in report["error"]
+    assert "rocclr.toml" in rocclr("info").stderr
+
+
 def test_compile_lists_signatures_and_writes_a_code_object(folder):
     (folder / "foo").mkdir()
     (folder / "foo" / "n.h").write_text("#define N 6")
