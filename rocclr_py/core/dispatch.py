@@ -121,8 +121,8 @@ class Dispatcher:
         try:
             with self._lock:
                 return self._mark()
-        except KeyboardInterrupt:
-            self._note_interrupt()
+        except BaseException as error:
+            self._note_interrupt(error)
             raise
 
     def try_mark(self, seconds: float) -> Marker | None:
@@ -143,11 +143,12 @@ class Dispatcher:
         if self._is_held_here():
             raise deadlock()
 
-    def _note_interrupt(self) -> None:
-        """Ctrl-C may have broken off a wait for room, so the queue may never take a marker."""
-        point = Marker(self)
-        point.position = self.submitted
-        self.device.interrupted_at = point
+    def _note_interrupt(self, error: BaseException) -> None:
+        """A signal may have broken off a wait for room, so the queue may never take a marker."""
+        if not isinstance(error, HipError):
+            point = Marker(self)
+            point.position = self.submitted
+            self.device.interrupted_at = point
 
     def refuse_held_up(self, marker: Marker) -> None:
         """Raise if a marker's worker seems to need a lock that an interrupted call holds."""

@@ -73,8 +73,8 @@ class HostQueue(Dispatcher):
                             return
                 except KernelFault as fault:
                     self.device.raise_fault(fault)
-                except KeyboardInterrupt:
-                    self._note_interrupt()
+                except BaseException as error:
+                    self._note_interrupt(error)
                     raise
         self._capture_or_submit(command, keep, origin)
 
@@ -107,8 +107,8 @@ class HostQueue(Dispatcher):
                 self._refresh()
         except KernelFault as fault:
             self.device.raise_fault(fault)
-        except KeyboardInterrupt:
-            self._note_interrupt()
+        except BaseException as error:
+            self._note_interrupt(error)
             raise
         if self.trace is not None:
             self.trace.deliver()

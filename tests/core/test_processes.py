@@ -128,18 +128,21 @@ def test_exit_gives_up_on_work_that_never_ends():
     assert finish(start(script)) == (0, "", "")
 
 
+@pytest.mark.parametrize("error", ["KeyboardInterrupt", "SystemExit"])
 @pytest.mark.parametrize("ending", ["pass", "rc.device().reset(); run('count').numpy()"])
-def test_ctrl_c_at_a_full_queue_lets_the_program_end(ending):
+def test_a_signal_at_a_full_queue_lets_the_program_end(ending, error):
     script = f"""
         import signal
-        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        def interrupt(*_):
+            raise {error}
+        signal.signal(signal.SIGALRM, interrupt)
         forever, out = rc.Program(SOURCE).kernel("forever"), rc.zeros(4, np.int32)
         forever[1, 4](out)
         try:
             while True:
                 signal.setitimer(signal.ITIMER_REAL, 0.5)
                 forever[1, 4](out)
-        except KeyboardInterrupt:
+        except {error}:
             {ending}
         print("ended")
     """
