@@ -5,6 +5,7 @@
 
 #define HUGE_PAGE (2 * MIB)
 #define GUARD_BYTES HUGE_PAGE
+#define FILE_PIECE_BYTES (64 * KIB)
 
 /* Mappings are asked for far from Python's heap and far from each other, and an address is not
  * asked for again until the region is used up. So a wild index or a stale pointer nearly always
@@ -68,10 +69,16 @@ static bool wait_out_remap(uint32_t *seen_remaps) {
     return retry;
 }
 
-static bool write_all(int file, const char *data, uint64_t size) {
-    for (int64_t written; size; data += written, size -= written)
-        if ((written = write(file, data, size)) <= 0)
+/* Zeros become holes, so that pages which were never touched still cost no memory. */
+static bool fill_file(int file, const char *data, uint64_t size) {
+    if (ftruncate(file, size))
+        return false;
+    for (uint64_t at = 0; at < size; at += FILE_PIECE_BYTES) {
+        int64_t length = smaller(size - at, FILE_PIECE_BYTES);
+        bool is_zero = !data[at] && !memcmp(data + at, data + at + 1, length - 1);
+        if (!is_zero && pwrite(file, data + at, length, at) != length)
             return false;
+    }
     return true;
 }
 
@@ -81,7 +88,7 @@ bool rc_memory_back_with(uint64_t address, uint64_t size, int file, bool keep_co
     arm_fault_handlers();
     remaps_begun++;
     bool moved =
-        !keep_contents || (mprotect(start, size, PROT_READ) == 0 && write_all(file, start, size));
+        !keep_contents || (mprotect(start, size, PROT_READ) == 0 && fill_file(file, start, size));
     moved = moved && mmap(start, size, access, MAP_SHARED | MAP_FIXED, file, 0) != MAP_FAILED;
     if (!moved)
         mprotect(start, size, access);

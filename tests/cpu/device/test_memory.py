@@ -104,6 +104,20 @@ def test_another_process_shares_an_allocation(rig, script, count):
     assert caught.value.code == hipError_t.hipErrorInvalidDevicePointer
 
 
+def test_exporting_takes_no_memory_for_untouched_pages(rig):
+    def bytes_in_files():
+        files = [each for each in Path("/proc/self/fd").iterdir() if each.exists()]
+        return sum(512 * each.stat().st_blocks for each in files if "memfd" in str(each.readlink()))
+
+    address, count, before = rig.backend.allocate(0, 2**26, DEVICE), 2**23, bytes_in_files()
+    places = [0, 8191, count // 2, count - 1]
+    rig.view(address, count)[places] = 7 << 56
+    rig.backend.export_memory(0, address)
+    assert 0 < bytes_in_files() - before <= 2**23
+    assert np.flatnonzero(rig.view(address, count)).tolist() == places
+    rig.backend.free(0, address, DEVICE)
+
+
 def test_exporting_loses_no_write_of_a_running_kernel(rig):
     queue, words = rig.queue(), rig.words(2**21)
     rig.launch(queue, "count", words)
