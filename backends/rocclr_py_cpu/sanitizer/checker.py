@@ -45,9 +45,9 @@ class Checker:
         self.kernels: dict[int, KernelNotes] = {}
         self.variable_names: dict[int, str] = {}
         self._describer = Describer(self.lib, self.kernels, self.variable_names)
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
         #: Held while a device turns its errors into its one fault.
-        self.describing = threading.Lock()
+        self.describing = threading.RLock()
         self._errors: list[list[Report]] = [[] for _ in range(devices)]
         self._warnings: list[Report] = []
 

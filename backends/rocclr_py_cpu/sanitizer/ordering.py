@@ -23,7 +23,8 @@ class Ordering:
 
     def __init__(self) -> None:
         self.streams = itertools.count(0, BRANCHES + 1)
-        self._lock = threading.Lock()
+        # A finalizer that waits can run under it, so what is iterated over is a copy.
+        self._lock = threading.RLock()
         self._operations = itertools.count(1)
         #: The last operation of each stream that has work unseen by the host.
         self._latest: Clock = {}
@@ -43,7 +44,7 @@ class Ordering:
             self._host.setdefault(stream, number - 1)
             self._latest[stream] = number
             seen = dict(self._host)
-            for moment, each, until_then in reversed(self._sightings):
+            for moment, each, until_then in reversed(self._sightings.copy()):
                 if queued_at is None or moment <= queued_at:
                     break
                 seen[each] = until_then
@@ -55,9 +56,9 @@ class Ordering:
     def snapshot(self, clock: Clock) -> Clock:
         """Drop from a stream's clock what the host saw long ago, and return a copy for a fence."""
         with self._lock:
-            lately = {stream for _, stream, _ in self._sightings}
+            lately = {stream for _, stream, _ in self._sightings.copy()}
             for stream in clock.keys() - self._latest.keys() - lately:
-                del clock[stream]
+                clock.pop(stream, None)
             return dict(clock)
 
     def host_saw(self, clock: Clock) -> None:
