@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from rocclr_py.compiler.host.linear import is_multiple
 from rocclr_py.compiler.lanes.divergence import Divergence
 from rocclr_py.compiler.portable.builder import Builder, rewrite
 from rocclr_py.compiler.portable.form import Function, Space, Type, Value, const
@@ -44,7 +45,7 @@ def index_addresses(function: Function, shapes: Divergence) -> None:
         size = accessed_type(value).size
         if not shapes[base].is_uniform or value.attr.align < size:
             return
-        if any(_zeros(offset) < size.bit_length() - 1 for offset in moving):
+        if not all(is_multiple(offset, size) for offset in moving):
             return
         if value.attr.space in (Space.SHARED, Space.LOCAL):
             total = const(Type.I32, 0)
@@ -59,15 +60,6 @@ def index_addresses(function: Function, shapes: Divergence) -> None:
             value.args[0] = build.emit("element", Type.PTR, base, index, attr=size)
 
     rewrite(function, replace)
-
-
-def _zeros(offset: Value) -> int:
-    """How many low bits of an offset are sure to be zero."""
-    number = offset.args[-1].constant if offset.args else None
-    if number and offset.op in ("mul", "shl"):
-        own = number if offset.op == "shl" else (number & -number).bit_length() - 1
-        return own + _zeros(offset.args[0])
-    return 0
 
 
 def _narrow_index(build: Builder, offset: Value, size: int) -> Value | None:

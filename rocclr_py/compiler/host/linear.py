@@ -34,6 +34,12 @@ def linear(address: Value) -> Linear:
     return Linear(frozenset(terms.items()), constant)
 
 
+def is_multiple(offset: Value, size: int) -> bool:
+    """Whether it is sure to be one of a small power of two. Wrapping cannot change that."""
+    parts = linear(offset)
+    return all(each % size == 0 for each in (parts.constant, *dict(parts.terms).values()))
+
+
 def _parts(value: Value) -> list[tuple[Value, int]]:
     if not value.args or value.args[0].type.bits < Type.I32.bits:
         return []

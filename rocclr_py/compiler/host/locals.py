@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import attrs
 
+from rocclr_py.compiler.host.linear import is_multiple
 from rocclr_py.compiler.ir.types import round_up
 from rocclr_py.compiler.portable.builder import Builder, rewrite
 from rocclr_py.compiler.portable.form import Function, Type, Value
@@ -33,9 +34,12 @@ def _interleavable(function: Function) -> tuple[dict[Value, int], dict[Value, Va
                 if value.op in ("load", "store") and position == 0:
                     size = (value.args[1] if value.op == "store" else value).type.size
                 sizes[roots[arg]].add(size if size and value.attr.align >= size else 0)
-    return {
-        root: max(found) for root, found in sizes.items() if len(found) == 1 and 0 not in found
-    }, roots
+    chosen = {root: max(found) for root, found in sizes.items() if len(found) == 1 and all(found)}
+    # A cast may claim an alignment that the offset does not have.
+    for pointer, root in roots.items():
+        if pointer.op == "ptradd" and not is_multiple(pointer.args[1], chosen.get(root, 1)):
+            del chosen[root]
+    return chosen, roots
 
 
 def place_locals(function: Function, lanes: int) -> int:

@@ -237,6 +237,13 @@ def test_a_cast_may_misalign_a_gather(run, address):
     assert got.view(np.uint8).tolist() == (start[:, None] + np.arange(4)).ravel().tolist()
 
 
+def test_a_cast_may_misalign_a_read_of_a_local(run):
+    body = """int words[16]; for (int j = 0; j < 16; ++j) words[j] = 0x01010101 * (t + j);
+              o[t] = *(int*)((char*)words + at);"""
+    (got,) = run(kernel("int at, int* o", body), 1, 64, 5, np.zeros((64, 4), np.int8).view("i4"))
+    assert got.view(np.int8).tolist() == [[t + 1, t + 1, t + 1, t + 2] for t in range(64)]
+
+
 def test_an_addition_is_not_deferred_past_a_fence():
     body = "atomicAdd(&data[t], 1.0f); __threadfence(); atomicAdd(count, 1);"
     text = c_of(kernel("int* count, float* data", body))
