@@ -36,8 +36,17 @@ def linear(address: Value) -> Linear:
 
 def is_multiple(offset: Value, size: int) -> bool:
     """Whether it is sure to be one of a small power of two. Wrapping cannot change that."""
-    parts = linear(offset)
-    return all(each % size == 0 for each in (parts.constant, *dict(parts.terms).values()))
+    todo, seen = [offset], {offset}
+    while todo:
+        parts = linear(todo.pop())
+        odd = [term for term, factor in parts.terms if factor % size]
+        if parts.constant % size or any(term.op != "phi" for term in odd):
+            return False
+        # A counter is a multiple if its start and its step are.
+        fresh = {arg for term in odd for arg in term.args if arg.op != "undef"} - seen
+        seen |= fresh
+        todo += fresh
+    return True
 
 
 def _parts(value: Value) -> list[tuple[Value, int]]:

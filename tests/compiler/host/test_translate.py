@@ -43,7 +43,7 @@ def test_an_unsigned_index_that_wraps_in_an_inactive_lane_is_still_contiguous(ru
 
 
 def test_a_local_array_with_one_index_for_all_lanes_is_contiguous(run):
-    body = """int a[20]; for (int i = 0; i < n; ++i) a[i] = i * o[t];
+    body = """int a[80] = {}; for (int i = 0; i < n; ++i) a[i] = i * o[t];
               __syncthreads(); for (int i = 1; i < n; ++i) o[t] += a[n - i] * i;"""
     source = kernel("int n, int* o", body)
     (got,) = run(source, 1, 64, 4, np.arange(64, dtype=np.int32))
