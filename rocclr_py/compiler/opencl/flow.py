@@ -6,9 +6,6 @@ thread notes in ``place`` the block that it wants next, and skips the regions be
 the earliest point runs first, as on the CPU. Barriers then stand only in straight code and in
 loops that the whole block leaves at once, which is the form that every driver compiles well.
 
-A loop that only computes and shuffles a fixed number of times, as a warp's reduction does, needs no
-regions. All work-items run it, and those that are elsewhere offer nothing and drop the result.
-
 If a thread may poll for another's write, even those loops would never end. The regions then form
 one loop, of which each turn gives every loop inside one iteration, and a thread is held at a point
 for as long as one that it must wait for is behind.
@@ -22,14 +19,7 @@ from rocclr_py.compiler.emit.text import Text
 from rocclr_py.compiler.lanes.divergence import across_block
 from rocclr_py.compiler.lanes.waiting import find_spins
 from rocclr_py.compiler.opencl.instructions import Instructions
-from rocclr_py.compiler.portable.form import (
-    ARITHMETIC,
-    BLOCK_SYNC_POINTS,
-    PURE,
-    SYNC_POINTS,
-    Block,
-    Value,
-)
+from rocclr_py.compiler.portable.form import BLOCK_SYNC_POINTS, SYNC_POINTS, Block, Value
 from rocclr_py.compiler.portable.loops import Loop, Structure
 
 #: How often a driver may copy the average sync point.
@@ -38,30 +28,6 @@ _MOST_COPIES = 3
 
 def _sync(block: Block) -> Value | None:
     return block.body[0] if block.body and block.body[0].op in SYNC_POINTS else None
-
-
-def _fixed_counters(loop: Loop) -> list[Value]:
-    """The phis that decide a loop's length, if any work-item can run it to no effect. Else none."""
-    values = {value for block in loop.blocks for value in block.body}
-    is_straight = all(len(block.successors) == 1 for block in loop.blocks - {loop.tail})
-    if not is_straight or any(each.op not in PURE | {"read_lane", "ballot"} for each in values):
-        return []
-    deciding: set[Value] = set()
-    todo = [loop.tail.operand]
-    while todo:
-        value = todo.pop()
-        if value is None or value.is_literal or value in deciding:
-            continue
-        if value not in loop.header.phis and not (value in values and value.op in ARITHMETIC):
-            return []
-        deciding.add(value)
-        todo += value.args
-    counters = [phi for phi in loop.header.phis if phi in deciding]
-    return counters if all(_first_value(loop, phi).op == "const" for phi in counters) else []
-
-
-def _first_value(loop: Loop, phi: Value) -> Value:
-    return phi.args[1 - phi.sources.index(loop.tail)]
 
 
 class Flow:
@@ -78,13 +44,6 @@ class Flow:
         if not self.reason:
             self._cut, self._points = set(), set()
 
-        #: The loops that all work-items run, with their counters.
-        self._fixed = {
-            loop: counters
-            for loop in self._cut
-            if not self._spins and (counters := _fixed_counters(loop))
-        }
-
         self._regions: list[list[Block]] = []
         for block in structure.order:
             if block in self._points or not self._regions:
@@ -93,9 +52,7 @@ class Flow:
         self._region = {block: region for region in self._regions for block in region}
         #: Whether threads offer values to each other, and whether they ask if any goes on.
         self.exchanges = any(sync.args for sync in syncs.values()) or bool(self._spins and syncs)
-        self.asks = bool(self._spins) or any(
-            loop.header in self._partial for loop in self._cut.difference(self._fixed)
-        )
+        self.asks = bool(self._spins) or any(loop.header in self._partial for loop in self._cut)
 
     def _find_reason(self, syncs: dict[Block, Value], copies_tails: bool) -> str | None:
         for poll in self._spins.values():
@@ -160,31 +117,11 @@ class Flow:
             index += len(body)
 
     def _write_loop(self, loop: Loop, regions: list[list[Block]]) -> None:
-        if loop in self._fixed:
-            self._write_fixed_loop(loop, [block for region in regions for block in region])
-            return
         again = f"place == {self._place(loop.header)}"
         if loop.header in self._partial:
             again = f"RC_ANYONE({again})"
         with self._text.braces("do", f"}} while ({again});"):
             self._write_regions(regions, loop)
-
-    def _write_fixed_loop(self, loop: Loop, blocks: list[Block]) -> None:
-        text, names, tail = self._text, self._instructions.names, loop.tail
-        assert tail.operand
-        text.line(f"here = place == {self._place(loop.header)};")
-        for counter in self._fixed[loop]:
-            names.pass_to(counter, _first_value(loop, counter))
-        negation = "" if tail.successors[0] is loop.header else "!"
-        with text.braces("do", f"}} while ({negation}{names[tail.operand]});"):
-            for block, following in zip(blocks, [*blocks[1:], loop.header], strict=True):
-                if sync := _sync(block):
-                    self._meet(sync, "here")
-                self._write_values(block)
-                self._pass_phis(block, following)
-        with text.braces("if (here)"):
-            self._pass_phis(tail, loop.exit)
-            text.line(f"place = {self._place(loop.exit)};")
 
     def _admit(self, place: int, sync: Value) -> None:
         """Set ``here`` in the threads that are at a point, and have nobody left to wait for."""
@@ -232,8 +169,10 @@ class Flow:
     def _label(self, block: Block) -> None:
         self._text.line(f"block{self._place(block)}:;")
 
-    def _write_values(self, block: Block) -> None:
+    def _write_block(self, block: Block, labelled: bool = False) -> None:
         text, instructions = self._text, self._instructions
+        if not labelled:
+            self._label(block)
         for value in block.phis + block.body:
             if value.op not in SYNC_POINTS:
                 instructions.write(value)
@@ -243,12 +182,6 @@ class Flow:
             elif value.args:
                 result = "RC_BALLOT" if value.op == "ballot" else "RC_COUNT"
                 text.assign(instructions.names[value], result)
-
-    def _write_block(self, block: Block, labelled: bool = False) -> None:
-        text, instructions = self._text, self._instructions
-        if not labelled:
-            self._label(block)
-        self._write_values(block)
         if not block.successors:
             text.line(f"place = {self._end};" if self.reason else "return;")
             return
@@ -259,12 +192,9 @@ class Flow:
                 self._follow(block, successor)
         self._follow(block, last)
 
-    def _pass_phis(self, block: Block, successor: Block) -> None:
+    def _follow(self, block: Block, successor: Block) -> None:
         for phi in successor.phis:
             self._instructions.names.pass_to(phi, phi.incoming(block))
-
-    def _follow(self, block: Block, successor: Block) -> None:
-        self._pass_phis(block, successor)
         region, place = self._region[block], self._place(successor)
         if self._region[successor] is region and successor not in self._points:
             self._text.line(f"goto block{place};")

@@ -24,11 +24,6 @@ __global__ void optional(int* o, int n) {
     #pragma unroll
     for (int i = 0; i < 12; i++) if (n >> i & 1) { o[threadIdx.x]++; __syncthreads(); }
 }
-__global__ void total(int* o, int v) {
-    if (threadIdx.x > 9) return;
-    for (int d = 8; d; d /= 2) v += __shfl_down(v, d);
-    o[threadIdx.x] = v;
-}
 }"""
 FULL = Features(svm=True, fp64=True, atomics_64=True, cpu=True)
 
@@ -67,12 +62,6 @@ def test_a_divergent_barrier_is_named():
     source = translate("apart")
     assert source.path == "regions"
     assert "a.hip:5" in source.reason
-
-
-def test_a_reduction_by_some_threads_takes_one_barrier_a_step():
-    text = body(translate("total"))
-    assert text.count("RC_OFFER") == 1
-    assert "RC_ANYONE" not in text
 
 
 def test_many_optional_barriers_are_put_in_a_row_for_a_driver_that_copies_paths():
