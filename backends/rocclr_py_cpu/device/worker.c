@@ -100,7 +100,7 @@ static bool prepare_context(struct worker *worker, const struct rc_dispatch *dis
     context->sync_grid = dispatch->cooperative ? sync_grid : NULL;
     context->status = RC_OK;
     if (!grow_mapping(&worker->shared, UNDERREAD_BYTES + SHARED_BYTES + OVERREAD_BYTES) ||
-        !grow_mapping(&worker->scratch, program->scratch_bytes + OVERREAD_BYTES))
+        !grow_mapping(&worker->scratch, program->scratch_bytes))
         return false;
     context->shared = worker->shared.start + UNDERREAD_BYTES;
     context->scratch = worker->scratch.start;

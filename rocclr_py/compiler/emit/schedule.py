@@ -5,6 +5,7 @@ It takes them a *chunk* at a time: a vector's worth, or one thread in the scalar
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Collection
 
 import attrs
@@ -13,7 +14,7 @@ from rocclr_py.compiler.emit.flow import Flow
 from rocclr_py.compiler.emit.scalar import ScalarDialect
 from rocclr_py.compiler.emit.text import Text
 from rocclr_py.compiler.emit.values import Values
-from rocclr_py.compiler.lanes.divergence import Divergence, across_vector
+from rocclr_py.compiler.lanes.divergence import Divergence, across_vector, across_warp
 from rocclr_py.compiler.lanes.regions import Region, Regions
 from rocclr_py.compiler.portable.form import (
     BLOCK_SYNC_POINTS,
@@ -120,6 +121,19 @@ class _Schedule:
         self.text = values.text
         self.regions = plan.regions
 
+    @functools.cached_property
+    def _across_warp(self) -> Divergence:
+        return across_warp(self.plan.structure, self.plan.kernel.warp_size)
+
+    def _has_whole_warps(self, region: Region) -> bool:
+        """Whether each warp is full, and runs a shuffle's region with all its threads or none."""
+        threads, sync = self.plan.threads, region.sync
+        if not (sync and sync.op == "read_lane" and self.regions.in_step):
+            return False
+        if not threads or threads % self.plan.kernel.warp_size:
+            return False
+        return region.convergent or region.start not in self._across_warp.partial
+
     def write(self) -> None:
         text, regions = self.text, list(self.regions.at.values())
         with text.braces("RC_KERNEL"):
@@ -176,10 +190,11 @@ class _Schedule:
 
         with text.braces("RC_FOR_CHUNKS"):
             mask = f"lanes{index}"
-            threads = "RC_ALL_THREADS" if region.convergent else f"{lanes}[chunk]"
-            text.line(f"const mask {mask} = {threads};")
             if not region.convergent:
-                text.line(f"if (!{mask}) continue;")
+                text.line(f"if (!{lanes}[chunk]) continue;")
+            whole = region.convergent or self._has_whole_warps(region)
+            text.line(f"const mask {mask} = {'RC_ALL_THREADS' if whole else f'{lanes}[chunk]'};")
+            if not region.convergent:
                 text.line(f"waiting[{index}][chunk] &= ~{mask};")
             # Without a second region, no chunk's local arrays outlive its turn.
             spacing = self.plan.scratch_bytes_per_thread if len(self.regions.at) > 1 else 0
@@ -228,9 +243,7 @@ class _Schedule:
                 text.line("u64 ballots[MOST_WARPS];")
                 text.line(f"const u32 votes = rc_count_votes(ballots, {left}, {lanes}, THREADS);")
             case "read_lane":
-                threads, warp = self.plan.threads, self.plan.kernel.warp_size
-                whole = region.convergent and threads and threads % warp == 0
-                if whole and region not in self._successors(region):
+                if self._has_whole_warps(region) and region not in self._successors(region):
                     text.line(f"const u32 *const offered = {left};")
                 else:
                     text.line("RC_LANE_VALUES(offered);")

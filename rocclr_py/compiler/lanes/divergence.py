@@ -123,6 +123,17 @@ def across_vector(structure: Structure, lanes: int) -> Divergence:
     return Divergence(structure, lanes, vector_rule(lanes))
 
 
+def across_warp(structure: Structure, warp_size: int) -> Divergence:
+    """Across a warp, whose vectors may read memory at different moments."""
+
+    def rule(value: Value, args: list[Shape]) -> Shape:
+        if value.op == "thread_index":
+            return Shape(1, warp_size.bit_length() - 1)
+        return UNIFORM if value.op in ("ballot", "count_in_block") else VARYING
+
+    return Divergence(structure, warp_size, rule)
+
+
 def across_block(structure: Structure, loads_agree: bool = False) -> Divergence:
     """Across a whole block. With ``loads_agree``, threads that read one address see one value."""
 

@@ -265,3 +265,14 @@ def test_a_wrapped_index_may_come_back_into_range(run, index):
     source = kernel("size_t n, int halo, int* x, int* o", f"if (t < halo) o[t] = x[{index}];")
     _, got = run(source, 1, 64, 256, 2, np.arange(256, dtype=np.int32), np.zeros(2, np.int32))
     assert got.tolist() == [254, 255]
+
+
+@pytest.mark.parametrize("active", ["t / 64 == 1", "t < 80", "t >= n", "x[t / 64]"])
+def test_a_shuffle_by_some_warps_takes_nothing_from_inactive_lanes(run, active):
+    body = f"for (int j = 0; j < n / 32; ++j) if (j == 0 || {active}) o[t] = __shfl_xor(t + j, 32);"
+    x, t = np.array([0, 1, 0], np.int32), np.arange(192)
+    _, got = run(kernel("int n, int* x, int* o", body), 1, 192, 70, x, np.zeros(192, np.int32))
+    takes_part = {"t < 80": t < 80, "t >= n": t >= 70}.get(active, t // 64 == 1)
+    assert (
+        got.tolist() == np.where(takes_part, ((t ^ 32) + 1) * takes_part[t ^ 32], t ^ 32).tolist()
+    )

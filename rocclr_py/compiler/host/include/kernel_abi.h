@@ -23,7 +23,7 @@ struct rc_fault {
 struct rc_context {
     const char *arguments;
     char *globals; /* the module's data image, relocated */
-    char *shared;  /* static shared memory, then dynamic; 256-byte aligned */
+    char *shared;  /* 256-byte aligned: static memory, padded to 64 bytes, then dynamic */
     char *scratch; /* for local arrays; 256-byte aligned. HostKernel gives its size. */
     rc_u32 grid[3];
     rc_u32 block[3];
