@@ -53,5 +53,7 @@ def has_symbol(name: str | bytes | bytearray) -> bool:
 if not TYPE_CHECKING:
     __getattr__ = _stand_in
     # A star import must not replace the standard library's `types` with ours.
-    __all__ = [name for name in dir() if name[0] != "_" and name not in ("types", "TYPE_CHECKING")]
+    __all__ = [
+        name for name in dir() if name[0].isalpha() and name not in ("types", "TYPE_CHECKING")
+    ]
 del TYPE_CHECKING
