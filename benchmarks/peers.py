@@ -109,7 +109,12 @@ def main() -> None:
             means = "".join(f"{statistics.geometric_mean(each):14.2f}" for each in ratios)
             print(f"{'mean, ' + label:{14 + 14 * len(pools)}}{means}")
     if "saxpy" in results:
-        share = min(each["saxpy"] for each in machine) / results["saxpy"][OURS]
+        # The host's memory changes speed, so these two take turns as well.
+        pools[OURS].submit(Contestant.prepare, "saxpy").result()
+        share = statistics.median(
+            limits.measure()["saxpy"] / pools[OURS].submit(Contestant.time).result()
+            for _ in range(arguments.rounds)
+        )
         print(f"\nsaxpy runs at {share:.0%} of the speed of a threaded C loop")
     if arguments.save:
         arguments.save.write_text(json.dumps(results, indent=1), encoding="utf-8")
