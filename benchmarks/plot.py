@@ -30,7 +30,7 @@ def main(results_file: str, picture: str) -> None:
     axes.set_xticks(places + 0.4 - width / 2, list(results), rotation=35, ha="right")
     axes.set_ylabel("speed, with the better peer as 1")
     axes.spines[["top", "right"]].set_visible(False)
-    axes.legend(frameon=False, ncols=len(runtimes), loc="upper left")
+    axes.legend(frameon=False, ncols=len(runtimes), loc="lower left", bbox_to_anchor=(0, 1))
     figure.savefig(picture, metadata={"Date": None} if picture.endswith(".svg") else None)
 
 
