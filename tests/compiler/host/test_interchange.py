@@ -1,0 +1,23 @@
+import numpy as np
+import pytest
+
+
+def test_a_grid_stride_loop_is_interchanged_and_prefetched(run, kernel, c_of):
+    body = """int i = blockIdx.x * blockDim.x + t, sum = 0;
+              for (int j = i; j < n; j += gridDim.x * blockDim.x) sum += x[j]; o[i] = sum;"""
+    source = kernel("int n, int* x, int* o", body)
+    x = np.arange(1003, dtype=np.int32)
+    _, got = run(source, 3, 64, 1003, x, np.zeros(192, np.int32))
+    assert got.tolist() == [x[start::192].sum() for start in range(192)]
+    assert "goto point1" in c_of(source)
+    assert "__builtin_prefetch" in c_of(source)
+
+
+@pytest.mark.parametrize("rows", [1, 8, 9, 30])
+def test_a_walk_down_columns_goes_in_strips(run, kernel, c_of, rows):
+    body = "int sum = 0; for (int j = 0; j < m; ++j) sum = 3 * sum + x[j * n + t]; o[t] = sum;"
+    source = kernel("int m, int n, int* x, int* o", body)
+    x = np.arange(rows * 64, dtype=np.int32).reshape(rows, 64)
+    _, got = run(source, 1, 64, rows, 64, x, np.zeros(64, np.int32))
+    assert got.tolist() == (3 ** np.arange(rows, dtype=np.int32)[::-1] @ x).tolist()
+    assert "goto point1" in c_of(source)
