@@ -44,10 +44,11 @@ class Ordering:
             self._host.setdefault(stream, number - 1)
             self._latest[stream] = number
             seen = dict(self._host)
-            for moment, each, until_then in reversed(self._sightings.copy()):
-                if queued_at is None or moment <= queued_at:
-                    break
-                seen[each] = until_then
+            if queued_at is not None:
+                for moment, each, until_then in reversed(self._sightings.copy()):
+                    if moment <= queued_at:
+                        break
+                    seen[each] = until_then
             known = ((each, max(clock.get(each, 0), last)) for each, last in seen.items())
             return number, [
                 (each, last) for each, last in known if last < self._latest.get(each, number)
