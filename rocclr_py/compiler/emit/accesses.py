@@ -11,7 +11,7 @@ from rocclr_py.compiler.portable.form import Value
 if TYPE_CHECKING:
     from rocclr_py.compiler.emit.values import Values
 
-_LINE_BYTES = 64
+LINE_BYTES = 64
 
 
 def write_access(values: Values, value: Value, mask: str) -> None:
@@ -94,7 +94,7 @@ def _load_ahead(values: Values, value: Value, mask: str) -> None:
 
 def _prefetch(values: Values, value: Value, mask: str) -> None:
     (pointer,) = value.args
-    for offset in range(0, (values.shapes[pointer].stride or 1) * values.lanes, _LINE_BYTES):
+    for offset in range(0, (values.shapes[pointer].stride or 1) * values.lanes, LINE_BYTES):
         at = f"{values.scalar(pointer)} + {offset}"
         values.text.line(f"__builtin_prefetch({at}, {int(value.attr)});")
 

@@ -8,6 +8,8 @@ from rocclr_py.compiler.portable.builder import Builder, rewrite
 from rocclr_py.compiler.portable.form import Function, Space, Type, Value, const
 
 _ACCESSES = frozenset({"load", "store", "atomic", "cas", "tally"})
+#: In bytes. An access with a longer stride costs about as much as a gather.
+LONGEST_CHEAP_STRIDE = 32
 
 
 def accessed_type(access: Value) -> Type:

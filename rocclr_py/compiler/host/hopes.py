@@ -6,21 +6,20 @@ crosses an edge. Everywhere else they are affine or uniform, so their accesses n
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 import attrs
 
+from rocclr_py.compiler.host.addresses import LONGEST_CHEAP_STRIDE
 from rocclr_py.compiler.lanes.divergence import Divergence, vector_rule
 from rocclr_py.compiler.lanes.shapes import UNIFORM, Shape
 from rocclr_py.compiler.portable.builder import Builder
-from rocclr_py.compiler.portable.form import INTEGERS, PURE, Block, Type, Value, const
+from rocclr_py.compiler.portable.form import INTEGERS, PURE, Block, Type, Value, const, sources_of
 from rocclr_py.compiler.portable.loops import Structure
 
 _DIVISIONS = frozenset({"udiv", "sdiv", "urem", "srem"})
 _CLAMPS = frozenset({"smin", "smax", "umin", "umax"})
 _WORDS = (Type.I32, Type.I64, Type.PTR)
-#: In bytes. An access with a longer stride costs as much as a gather.
-_LONGEST_USEFUL_STRIDE = 32
 
 
 class Hopes(Divergence):
@@ -39,9 +38,9 @@ class Hopes(Divergence):
             for block in blocks
             for value in block.body
             if value.op in ("load", "store")
-            and self[value.args[0]].stride in range(_LONGEST_USEFUL_STRIDE + 1)
+            and self[value.args[0]].stride in range(LONGEST_CHEAP_STRIDE + 1)
         )
-        behind = _sources(addresses, lambda value: self._shapes_for_sure[value].stride is None)
+        behind = sources_of(addresses, lambda value: self._shapes_for_sure[value].stride is None)
         return {each for each in behind if self[each].stride is not None and each.type in _WORDS}
 
     def _instruction(self, value: Value) -> Shape:
@@ -78,16 +77,6 @@ class Hopes(Divergence):
         return 0 if strides[0] else 1
 
 
-def _sources(values: Iterable[Value], counts: Callable[[Value], bool]) -> set[Value]:
-    """The values and all that they are computed from, as far as those that do not count."""
-    todo, seen = list(values), set[Value]()
-    while todo:
-        if (value := todo.pop()) not in seen and counts(value):
-            seen.add(value)
-            todo += value.args
-    return seen
-
-
 class Guard:
     """Builds substitutes that have the hoped-for shapes, and the test that they are right."""
 
@@ -113,7 +102,7 @@ class Guard:
     def assume_later(self, blocks: list[Block], hoped: set[Value]) -> None:
         """For those of some values in the blocks that can be computed ahead of them."""
         inside = {value for block in blocks for value in block.phis + block.body}
-        needed = _sources(hoped, lambda value: value in inside and value.op in PURE)
+        needed = sources_of(hoped, lambda value: value in inside and value.op in PURE)
         for value in (value for block in blocks for value in block.body):
             args = [self.substitutes.get(arg, arg) for arg in value.args]
             if value in needed and inside.isdisjoint(args):

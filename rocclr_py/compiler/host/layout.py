@@ -8,7 +8,7 @@ import attrs
 
 from rocclr_py.compiler.code_object import Dim3
 from rocclr_py.compiler.emit.scalar import MAY_STOP
-from rocclr_py.compiler.host.addresses import is_irregular
+from rocclr_py.compiler.host.addresses import LONGEST_CHEAP_STRIDE, is_irregular
 from rocclr_py.compiler.ir.types import round_up
 from rocclr_py.compiler.lanes.divergence import Divergence, vector_rule
 from rocclr_py.compiler.lanes.shapes import Shape
@@ -87,6 +87,7 @@ def _cost(structure: Structure, layout: Layout) -> int:
 def _cost_if_irregular(value: Value, shapes: Divergence) -> int:
     if not is_irregular(value, shapes):
         return 0
-    if shapes[value.args[0]].stride in range(-32, 33):
+    stride = shapes[value.args[0]].stride
+    if stride is not None and abs(stride) <= LONGEST_CHEAP_STRIDE:
         return _SHUFFLED
     return _GATHERED if value.op == "load" else _SCATTERED

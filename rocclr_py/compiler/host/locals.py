@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import attrs
 
+from rocclr_py.compiler.host.addresses import accessed_type
 from rocclr_py.compiler.host.linear import is_multiple
 from rocclr_py.compiler.ir.types import round_up
 from rocclr_py.compiler.portable.builder import Builder, rewrite
@@ -32,7 +33,7 @@ def _interleavable(function: Function) -> tuple[dict[Value, int], dict[Value, Va
             if arg in roots:
                 size = 0
                 if value.op in ("load", "store") and position == 0:
-                    size = (value.args[1] if value.op == "store" else value).type.size
+                    size = accessed_type(value).size
                 sizes[roots[arg]].add(size if size and value.attr.align >= size else 0)
     chosen = {root: max(found) for root, found in sizes.items() if len(found) == 1 and all(found)}
     # A cast may claim an alignment that the offset does not have.

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
+from rocclr_py.compiler.emit.accesses import LINE_BYTES
 from rocclr_py.compiler.host.motion import Steps, streams
 from rocclr_py.compiler.lanes.divergence import Divergence
 from rocclr_py.compiler.lanes.regions import has_sync_point
@@ -14,7 +15,6 @@ from rocclr_py.compiler.portable.builder import Builder, rewrite
 from rocclr_py.compiler.portable.form import Type, Value
 from rocclr_py.compiler.portable.loops import Loop, Structure
 
-_LINE_BYTES = 64
 #: How far to look ahead: at least this many blocks or iterations, and this many bytes.
 _STEPS_AHEAD = 2
 _BYTES_AHEAD = 256
@@ -40,6 +40,6 @@ def add_prefetches(
             build.emit("prefetch", Type.VOID, ahead, attr=writes)
             if step.constant is None and loop not in interchanged:
                 # A tile's row may end in another line, which no neighbouring row then fetches.
-                build.emit("prefetch", Type.VOID, build.offset(ahead, _LINE_BYTES - 1), attr=writes)
+                build.emit("prefetch", Type.VOID, build.offset(ahead, LINE_BYTES - 1), attr=writes)
 
     rewrite(structure.function, replace)

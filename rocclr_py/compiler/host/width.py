@@ -67,7 +67,7 @@ def _reason_for_scalar(
             and not streams(each, shapes)
         ]
         work = sum(each.op not in ("sext", "zext", "ptradd") for each in body)
-        # Rows of one length that are only read are transposed instead.
+        # Rows of one length that are only read stay vectors: with AVX-512 they are transposed.
         is_awkward = loop in shapes.loops or any(each.op == "store" for each in gathers)
         if not is_awkward or len(gathers) < 2 or work > _OPERATIONS_PER_GATHER * len(gathers):
             return None

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from rocclr_py.compiler.portable.builder import Builder, rewrite
-from rocclr_py.compiler.portable.form import Function, Space, Type, Value
+from rocclr_py.compiler.portable.form import Function, Space, Type, Value, sources_of
 from rocclr_py.compiler.portable.loops import Loop, Structure
 
 
@@ -31,18 +31,18 @@ def find_spins(structure: Structure) -> dict[Loop, Value]:
     polled = {}
     for loop in structure.loops:
         blocks = [block for block in structure.order if block in loop.blocks]
-        todo = [block.operand for block in blocks if block.operand]
-        deciding: set[Value] = set()
-        while todo:
-            value = todo.pop()
-            if value not in deciding and structure.block_of.get(value) in loop.blocks:
-                deciding.add(value)
-                todo += value.args
+        deciding = _deciding(structure, loop)
         for block in blocks:
             for value in block.body:
                 if value in deciding and _polls(value) and _is_fixed(structure, loop, value):
                     polled[value] = loop
     return {loop: poll for poll, loop in polled.items()}
+
+
+def _deciding(structure: Structure, loop: Loop) -> set[Value]:
+    """The values of a loop on which its branches depend."""
+    conditions = (block.operand for block in loop.blocks if block.operand)
+    return sources_of(conditions, lambda value: structure.block_of.get(value) in loop.blocks)
 
 
 def meet_after_spins(function: Function) -> None:

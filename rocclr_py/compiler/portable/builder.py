@@ -7,7 +7,16 @@ from collections.abc import Callable
 from typing import Any
 
 from rocclr_py.compiler.ir.debug import Location
-from rocclr_py.compiler.portable.form import COMPARISONS, PURE, Block, Function, Type, Value, const
+from rocclr_py.compiler.portable.form import (
+    COMPARISONS,
+    PURE,
+    Block,
+    Function,
+    Type,
+    Value,
+    const,
+    sources_of,
+)
 
 _FOLDS: dict[str, Callable[[int, int], int]] = {
     "add": operator.add,
@@ -135,17 +144,13 @@ def remove_unused(function: Function) -> None:
     """Drop the pure values that nothing uses, and what phis take from unreachable blocks."""
     blocks = function.blocks()
     reachable = set(blocks)
-    todo = [block.operand for block in blocks if block.operand]
+    needed = [block.operand for block in blocks if block.operand]
     for block in blocks:
-        todo += (value for value in block.body if value.op not in PURE)
+        needed += (value for value in block.body if value.op not in PURE)
         for phi in block.phis:
             for source in [each for each in phi.sources if each not in reachable]:
                 phi.pop_incoming(source)
-    used: set[Value] = set()
-    while todo:
-        if (value := todo.pop()) not in used:
-            used.add(value)
-            todo += value.args
+    used = sources_of(needed, lambda _: True)
     for block in blocks:
         block.phis = [phi for phi in block.phis if phi in used]
         block.body = [value for value in block.body if value in used]

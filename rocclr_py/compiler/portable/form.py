@@ -44,7 +44,7 @@ load_ahead              a pointer, the loop's iteration, and how many elements m
 from __future__ import annotations
 
 import enum
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import attrs
@@ -239,6 +239,16 @@ class Kernel:
     def values(self) -> Iterator[Value]:
         for function in (self.function, *self.callees):
             yield from function.values()
+
+
+def sources_of(values: Iterable[Value], counts: Callable[[Value], bool]) -> set[Value]:
+    """The values and all that they are computed from, as far as those that do not count."""
+    todo, seen = list(values), set[Value]()
+    while todo:
+        if (value := todo.pop()) not in seen and counts(value):
+            seen.add(value)
+            todo += value.args
+    return seen
 
 
 def reverse_postorder(
