@@ -40,6 +40,8 @@ _FLAGS = (
     # A call of memcpy for a few vectors costs more than the loop that it replaces.
     "-fno-builtin-memcpy",
     "-fno-builtin-memset",
+    # The loop vectoriser of LLVM 22 gives wrong results for some loops over threads.
+    "-fno-vectorize",
     "-fno-slp-vectorize",
     "-w",
     f"-I{INCLUDE_DIRECTORY}",

@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 
@@ -30,3 +33,21 @@ def test_a_shuffle_by_some_warps_takes_nothing_from_inactive_lanes(run, kernel, 
     assert (
         got.tolist() == np.where(takes_part, ((t ^ 32) + 1) * takes_part[t ^ 32], t ^ 32).tolist()
     )
+
+
+def test_the_scalar_dialect_keeps_a_permuted_load_before_its_store(run, kernel):
+    body = """unsigned i = t + blockDim.x * threadIdx.y, at = i * 7 % 64;
+              double old = x[(long long)((int)(blockIdx.x % 3) * 64 + (int)at)];
+              x[at] = __shfl_down(1.0f, 1, 8);
+              o[blockIdx.x * 64 + i] = (int)(float)old;"""
+    x = np.arange(64, dtype=np.float32)
+    with rc.Runtime("cpu", dialect="scalar"):
+        _, got = run(kernel("float* x, int* o", body), 1, (16, 4), x, np.zeros(64, np.int32))
+    assert got.tolist() == (np.arange(64) * 7 % 64).tolist()
+
+
+def test_the_scalar_dialect_agrees_where_llvm_vectorised_wrongly():
+    for seed in ("91221", "91561"):
+        command = [sys.executable, "-m", "rocclr_py.testing.random_kernels", "--seed", seed]
+        done = subprocess.run([*command, "--count", "1", "--shrink", "0"], capture_output=True)
+        assert done.returncode == 0, done.stdout.decode()
