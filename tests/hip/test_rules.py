@@ -7,11 +7,12 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[2]
-RULES = dict(
-    re.findall(
-        r"^\| ([A-Z]+-\d+) (★?)", (ROOT / "docs/behaviours.md").read_text("utf-8"), re.MULTILINE
-    )
-)
+ROW = re.compile(r"^\| ([A-Z]+)-(\d+)(?: to (\d+))? \|", re.MULTILINE)
+RULES = {
+    f"{family}-{number}"
+    for family, first, last in ROW.findall((ROOT / "docs/behaviours.md").read_text("utf-8"))
+    for number in range(int(first), int(last or first) + 1)
+}
 FAMILIES = "|".join({rule.partition("-")[0] for rule in RULES})
 
 
@@ -37,11 +38,10 @@ def test_only_the_names_of_tests_claim_rules():
     assert claims(source) == {"CAP-1", "CAP-17"}
 
 
-def test_every_starred_rule_is_claimed(claimed):
-    starred = {rule for rule, star in RULES.items() if star}
-    assert len(starred) > 50
-    assert starred - claimed == set()
+def test_every_stated_rule_is_claimed(claimed):
+    assert len(RULES) > 150
+    assert RULES - claimed == set()
 
 
 def test_every_claimed_rule_is_stated(claimed):
-    assert claimed - RULES.keys() == set()
+    assert claimed - RULES == set()
