@@ -1,4 +1,9 @@
-"""The public kit for a plugin that adds a library to HIP, as `rocclr_py_hipblas` does."""
+"""The public kit for a plugin that adds a library to HIP, as `rocclr_py_hipblas` does.
+
+Name a package in the entry point group ``rocclr_py.libraries``, and build a `Library` in it.
+``rocclr sdk`` then makes ``libNAME.so``, and `python_module` makes the package hip-python's module.
+Each function makes a `HostWork`, calls `require` for each range of memory, and then `enqueue`.
+"""
 
 from __future__ import annotations
 

@@ -1,7 +1,8 @@
 """The record that ties a unit of a built program to its code object.
 
-Built programs hold these bytes, so every release reads version 1. docs/cpp-programs.md describes
-the format.
+The pointer in clang's fat binary wrapper leads to it. It is `_HEADER`, and then the architectures'
+names, separated by commas and ended by a zero. Built programs hold these bytes, so every release
+reads version 1, and serves version 1 of the library.
 """
 
 from __future__ import annotations
