@@ -245,25 +245,28 @@ def _owner(key: str, plugins: Collection[str]) -> str | None:
 def _files() -> Iterator[tuple[Path, Mapping[str, object]]]:
     """The config files, weakest first."""
     try:
-        here = Path.cwd()
+        here = os.getcwd()
     except FileNotFoundError:  # The working folder was deleted.
         return
-    folders = [here, *here.parents]
-    for path in _existing(folders, "pyproject.toml"):
+    for path in _existing(here, "pyproject.toml"):
         # One that never mentions us need not even be valid.
         if b"rocclr" in (data := path.read_bytes()).lower():
             tools = _subtable(_parse(path, data), "tool")
             if (content := _subtable(tools or {}, "rocclr")) is not None:
                 yield path, content
                 break
-    for path in _existing(folders, "rocclr.toml"):
+    for path in _existing(here, "rocclr.toml"):
         yield path, _parse(path, path.read_bytes())
         break
 
 
-def _existing(folders: list[Path], name: str) -> Iterator[Path]:
-    paths = (folder / name for folder in folders)
-    return (path for path in paths if os.path.isfile(path) and os.access(path, os.R_OK))
+def _existing(folder: str, name: str) -> Iterator[Path]:
+    return (path for path in _places(folder, name) if os.access(path, os.R_OK) and path.is_file())
+
+
+@functools.lru_cache(maxsize=8)
+def _places(folder: str, name: str) -> list[Path]:
+    return [each / name for each in (Path(folder), *Path(folder).parents)]
 
 
 def _subtable(table: Mapping[str, object], name: str) -> Mapping[str, object] | None:

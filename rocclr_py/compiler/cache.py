@@ -15,7 +15,7 @@ import re
 import shutil
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import attrs
@@ -27,9 +27,15 @@ from rocclr_py.status import hipError_t
 MAX_CACHE_BYTES = 1 << 30
 #: An entry stays for this long after a use, because its user may be about to open its file.
 GRACE_SECONDS = 600
+#: A use sets an entry's date only if that is older than this.
+_DATE_STEP_SECONDS = 60
+#: Some file systems give two writes one date, if they are less than this apart.
+_CLOCK_STEP_SECONDS = 2
 
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
 _ENTRY_NAME = re.compile(r"[0-9a-f]{40}(\..*)?")
+#: The version of each file whose checksum this process has found right.
+_checked: dict[Path, tuple[int, ...]] = {}
 
 
 @attrs.frozen
@@ -81,8 +87,7 @@ def files_fingerprint(*paths: Path) -> str:
 
 def load(name: str) -> bytes | None:
     """An entry's content, or None if it is missing or damaged."""
-    found = _find(name)
-    return found[1] if found else None
+    return next((found for path in _uses(name) if (found := _read(path)) is not None), None)
 
 
 def store(name: str, content: bytes) -> Path | None:
@@ -109,8 +114,7 @@ def get_bytes(name: str, build: Callable[[], bytes]) -> bytes:
 
 def get_file(name: str, build: Callable[[], bytes]) -> Path:
     """The checked file of an entry, such as ``key(...) + ".so"``. The checksum ends the file."""
-    found = _find(name)
-    path = found[0] if found else store(name, build())
+    path = next(filter(_is_intact, _uses(name)), None) or store(name, build())
     if path is None:
         raise HipError(
             hipError_t.hipErrorOperatingSystem,
@@ -151,7 +155,7 @@ def _trim() -> None:
             return
         with contextlib.suppress(FileNotFoundError):
             # Another process may have used it since the listing.
-            if path.stat().st_mtime > time.time() - GRACE_SECONDS:
+            if path.stat().st_mtime > time.time() - GRACE_SECONDS - _DATE_STEP_SECONDS:
                 continue
             path.unlink()
         excess -= entries[path].st_size
@@ -169,19 +173,38 @@ def _checksum(name: str, content: bytes) -> bytes:
     return digest.digest()
 
 
-def _find(name: str) -> tuple[Path, bytes] | None:
+def _uses(name: str) -> Iterator[Path]:
+    """The files that may hold an entry, each dated as just used."""
     folders = [directory()]
     if _overflow.cache_info().currsize:
         folders.append(Path(_overflow().name))
-    for folder in folders:
+    for path in (folder / name for folder in folders):
         with contextlib.suppress(OSError):
-            os.utime(folder / name)
-        with contextlib.suppress(OSError):
-            data = (folder / name).read_bytes()
-            content = data[:-_CHECKSUM_BYTES]
-            if data[-_CHECKSUM_BYTES:] == _checksum(name, content):
-                return folder / name, content
+            if path.stat().st_mtime < time.time() - _DATE_STEP_SECONDS:
+                os.utime(path)
+        yield path
+
+
+def _read(path: Path) -> bytes | None:
+    with contextlib.suppress(OSError), open(path, "rb") as file:
+        content = file.read(max(0, os.fstat(file.fileno()).st_size - _CHECKSUM_BYTES))
+        if file.read() == _checksum(path.name, content):
+            return content
     return None
+
+
+def _is_intact(path: Path) -> bool:
+    """Check a file, unless it is unchanged since the last check. Some have many megabytes."""
+    try:
+        status, now = path.stat(), time.time()
+    except OSError:
+        return False
+    version = (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+    if _checked.get(path) != version and _read(path) is None:
+        return False
+    if status.st_ctime < now - _CLOCK_STEP_SECONDS:
+        _checked[path] = version
+    return True
 
 
 def _write(folder: Path, name: str, content: bytes) -> Path:

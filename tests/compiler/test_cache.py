@@ -5,6 +5,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -60,6 +61,20 @@ def test_keys_keep_their_parts_apart():
 def test_a_damaged_entry_is_rebuilt(name, damage):
     path = cache.get_file(name, lambda: b"first")
     path.write_bytes(damage(path.read_bytes()))
+    assert cache.get_file(name, lambda: b"second").read_bytes().startswith(b"second")
+
+
+def test_a_file_is_checked_again_only_once_it_has_changed(name, monkeypatch):
+    path = cache.get_file(name, lambda: b"first")
+    with monkeypatch.context() as patch:
+        patch.setattr(cache, "_CLOCK_STEP_SECONDS", 0.02)
+        time.sleep(0.03)
+        cache.get_file(name, must_not_build)
+        patch.delattr(cache, "_checksum")
+        assert cache.get_file(name, must_not_build) == path
+    before = path.stat()
+    path.write_bytes(b"X" + path.read_bytes()[1:])
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
     assert cache.get_file(name, lambda: b"second").read_bytes().startswith(b"second")
 
 

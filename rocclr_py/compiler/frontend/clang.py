@@ -14,10 +14,10 @@ from pathlib import Path
 
 import attrs
 
-from rocclr_py.compiler import cache, header_libraries, image, toolchain
+from rocclr_py.compiler import header_libraries, precompiled, toolchain
 from rocclr_py.compiler.architectures import architecture_of, processor
 from rocclr_py.compiler.code_object import LIBRARY_PREFIX, Source, StandardLibrary, Target
-from rocclr_py.compiler.frontend import diagnostics, system_headers
+from rocclr_py.compiler.frontend import bitstream, diagnostics, system_headers
 from rocclr_py.compiler.frontend.diagnostics import NAME_EXPRESSION, NAME_MARKER
 from rocclr_py.compiler.frontend.options import Options, parse_options
 from rocclr_py.compiler.frontend.sources import (
@@ -29,7 +29,7 @@ from rocclr_py.compiler.frontend.sources import (
     seal,
     unpack,
 )
-from rocclr_py.errors import CompileError, HipError
+from rocclr_py.errors import CompileError
 
 # The first prelude of hiprtc mode has all that a source may use without an include. C++ cannot
 # let a source declare one of those names itself, so a source that fails gets the smaller ones.
@@ -75,7 +75,6 @@ _DEVICE_PASS = (
 _LIST_FILES = tuple(
     f"-Xclang={word}" for word in ("-dependency-file", "read.d", "-MT", "unit", "-sys-header-deps")
 )
-_LOAD_PRELUDE = ("-Xclang=-fno-validate-pch", "-Xclang=-include-pch")
 _TO_IR = ("-S", "-emit-llvm", "-Xclang=-disable-llvm-passes")
 #: Our wrappers of standard headers, which must precede the C++ library.
 _WRAPPERS = f"-isystem{INCLUDE_DIRECTORY / 'rocclr' / 'std'}"
@@ -147,7 +146,7 @@ def _compile(source: Source, target: Target, action: Sequence[str]) -> Output:
             prelude = [word if word[0] == "-" else f"--include={word}" for word in words]
             file = _precompiled([*flags, *prelude]) if prelude and "-E" not in action else None
             if file:
-                result = toolchain.run([*command, *_LOAD_PRELUDE, f"-Xclang={file}"], folder)
+                result = toolchain.run([*command, *precompiled.loading_flags(file)], folder)
             # Another process may have cleared the cache since.
             if not file or file.name in result.stderr:
                 # As the host's pass of a whole program has no limits, its device pass has none.
@@ -208,23 +207,9 @@ def _language_flags(source: Source, options: Options, target: Target) -> list[st
 
 def _precompiled(flags: Sequence[str]) -> Path | None:
     """The cache's file for the prelude that the flags include; None if it cannot be made."""
-    # Warnings can be chosen afterwards. The key already covers the headers' text, so their dates,
-    # which a reinstall changes, are left out.
+    # Warnings can be chosen afterwards.
     flags = [flag for flag in flags if not _DIAGNOSTIC_FLAG.fullmatch(flag)]
-    flags += ["-Xclang=-emit-pch", "-Xclang=-fno-pch-timestamp", "-fpch-instantiate-templates"]
-
-    def build() -> bytes:
-        with toolchain.build_directory() as folder:
-            command = [*toolchain.clang(), *flags, "-w", "-S", "-emit-llvm", os.devnull]
-            result = toolchain.run([*command, "-o", "prelude.pch"], folder)
-            if result.returncode:
-                raise CompileError(result.stderr)
-            return (folder / "prelude.pch").read_bytes()
-
-    try:
-        return cache.get_file(cache.key(image.release_fingerprint(), *flags) + ".pch", build)
-    except HipError:
-        return None  # The disk is full, or an option is wrong, which the compile will report.
+    return precompiled.header(flags, bitstream.without_deferred_checks)
 
 
 def _inputs(source: Source, files: Unpacked, folder: Path) -> list[str]:
@@ -254,9 +239,11 @@ def _inputs(source: Source, files: Unpacked, folder: Path) -> list[str]:
 def _files_read(folder: Path) -> Iterator[str]:
     """The files on disk that clang has listed, as a rule for make."""
     text = os.fsdecode((folder / "read.d").read_bytes()).replace("\\\n", " ")
-    for word in re.findall(r"(?:\\ |[^ \n])+", text):
-        path = re.sub(r"\\([ #])|\$(\$)", r"\1\2", word).removeprefix(f"{folder}/")
-        if (path := path.removeprefix(DISK_FOLDER)).startswith("/"):
+    text = text.replace("\\ ", "\0").replace("\\#", "#").replace("$$", "$")
+    inside = f"{folder}/"
+    for word in re.findall(r"[^ \n]+", text):
+        path = word.replace("\0", " ").removeprefix(inside).removeprefix(DISK_FOLDER)
+        if path.startswith("/"):
             yield path
 
 

@@ -96,7 +96,7 @@ def seal(source: Source, read: Iterable[str] = ()) -> Source:
         files = _Files(source.headers, options.include_directories, len(text))
         files.add_named(directory, preamble + text)
     ours = tuple(f"{folder}{os.sep}" for folder in (*PACKAGE_FOLDERS, toolchain.wheel_directory()))
-    for path in sorted(each for each in read if os.path.isabs(each) and not each.startswith(ours)):
+    for path in sorted(each for each in read if not each.startswith(ours) and os.path.isabs(each)):
         searched = _within(path, options.include_directories)
         if searched or not _within(path, system):
             files.add_read(directory, path, searched)

@@ -4,8 +4,8 @@ import pytest
 
 from rocclr_py.compiler import cache
 from rocclr_py.compiler.code_object import Source, Target
-from rocclr_py.compiler.frontend import describe_sources
-from rocclr_py.errors import HipError
+from rocclr_py.compiler.frontend import clang, describe_sources
+from rocclr_py.errors import CompileError, HipError
 from rocclr_py.status import hipError_t
 
 
@@ -23,6 +23,22 @@ def test_a_source_compiles_when_the_prelude_cannot_be_kept(fault, tmp_path, monk
 
     monkeypatch.setattr(cache, "get_file", get_file)
     assert size_of_probe(f"// {tmp_path}\n__device__ std::array<__hip_bfloat16, 3> probe;") == 6
+
+
+def test_clang_loads_only_what_a_source_uses():
+    source = Source("__global__ void k(int* o) { *o = __popc(*o); }")
+    loaded = clang.emit_ir(source, Target("any", 64), ["-Xclang=-dump-deserialized-decls"]).ir
+    assert "Function - __popc" in loaded
+    assert "Function - make_ushort1" not in loaded
+
+
+def test_an_error_that_clang_puts_off_is_found_through_the_preludes_templates():
+    text = """int on_host(int);
+    struct Less { constexpr bool operator()(int a, int b) const { return a < on_host(b); } };
+    __device__ int probe;
+    __global__ void k(int a) { probe = std::min(a, 2, Less()); }"""
+    with pytest.raises(CompileError, match=r":2:\d+: error: .*__host__ function 'on_host'"):
+        size_of_probe(text)
 
 
 def test_macros_may_have_the_names_of_the_headers_parameters():

@@ -1,0 +1,38 @@
+"""Precompiled headers, which spare clang the parsing of what many sources begin with."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from rocclr_py.compiler import cache, image, toolchain
+from rocclr_py.errors import CompileError, HipError
+
+# The key already covers the headers' text, so their dates, which a reinstall changes, are left out.
+_EMIT = ("-Xclang=-emit-pch", "-Xclang=-fno-pch-timestamp", "-fpch-instantiate-templates")
+
+
+def header(flags: Sequence[str], edit: Callable[[bytes], bytes] = bytes) -> Path | None:
+    """The cache's file for those of our headers that the flags include; None if there is none.
+
+    Another process may clear the cache before clang opens the file, whose name is then in its log.
+    """
+
+    def build() -> bytes:
+        with toolchain.build_directory() as folder:
+            command = [*toolchain.clang(), *flags, *_EMIT, "-w", "-S", "-emit-llvm", os.devnull]
+            result = toolchain.run([*command, "-o", "prelude.pch"], folder)
+            if result.returncode:
+                raise CompileError(result.stderr)
+            return edit((folder / "prelude.pch").read_bytes())
+
+    name = cache.key(image.release_fingerprint(), toolchain.host_fingerprint(), *flags)
+    try:
+        return cache.get_file(f"{name}.pch", build)
+    except HipError:
+        return None  # The disk is full, or an option is wrong, which the compile will report.
+
+
+def loading_flags(file: Path) -> list[str]:
+    return ["-Xclang=-fno-validate-pch", "-Xclang=-include-pch", f"-Xclang={file}"]
