@@ -100,13 +100,12 @@ class ScalarDialect(ClangDialect):
             case "assert_fail":
                 return f"rc_stop(context, RC_ASSERT, {thread}, {listed})"
             case "trap":
-                place = value.location
-                where = f"{string_literal(place.file)}, {place.line}" if place else '"", 0'
-                return f"rc_stop(context, RC_TRAP, {thread}, 0, {where})"
-            case "call" | "resume" | "hostcall":
-                name = (
-                    attr if op == "hostcall" else "resume_" * (op == "resume") + self._callees[attr]
-                )
+                return f"rc_stop(context, RC_TRAP, {thread}, 0, {_file_and_line(value)})"
+            case "stack_overflow":
+                claim = f'"recursion fits in a stack of {attr >> 10} KiB"'
+                return f"rc_stop(context, RC_ASSERT, {thread}, {claim}, {_file_and_line(value)})"
+            case "call" | "hostcall":
+                name = attr if op == "hostcall" else self._callees[attr]
                 return f"{name}({', '.join(['context', thread, *args])})"
         raise AssertionError(f"no spelling for {op}")
 
@@ -115,6 +114,11 @@ class ScalarDialect(ClangDialect):
         if value.attr.is_plain:
             return f"rc_{value.op}_{tag}({', '.join(args)})"
         return f"rc_{value.op}_volatile_{tag}({', '.join(args)}, {memory_order(value)})"
+
+
+def _file_and_line(value: Value) -> str:
+    place = value.location
+    return f"{string_literal(place.file)}, {place.line}" if place else '"", 0'
 
 
 def memory_order(value: Value) -> str:

@@ -74,7 +74,7 @@ def write_definitions(
         "SHARED_BYTES": f"({static} + context->dynamic_shared_bytes)",
         "SCRATCH_BYTES": f"({plan.scratch_bytes_per_thread}ull * CHUNKS * LANES)",
     }
-    if any(value.op in ("call", "resume", "hostcall", "print") for value in kernel.values()):
+    if any(value.op in ("call", "hostcall", "print") for value in kernel.values()):
         constants["RC_CALLS_OUT"] = 1
     if any(value.type is Type.I128 for value in kernel.values()):
         constants["RC_WIDE_INTEGERS"] = 1
@@ -92,37 +92,20 @@ def write_definitions(
         text.line(f"#define {name} {value}")
     headers = ["vector.h" if plan.lanes > 1 else "scalar.h", "schedule.h", "deferred_atomics.h"]
     headers += ["matrix.h"] * bool(products)
-    resumed = dict.fromkeys(each.attr for each in kernel.function.values() if each.op == "resume")
-    for header in (*headers, *includes, *["suspension.h"] * bool(resumed)):
+    for header in (*headers, *includes):
         text.line(f'#include "{header}"')
     for line in products.definitions():
         text.line(line)
 
     for function in kernel.callees:
         text.line(f"{prototype(function, scalars)};")
-    for function in resumed:
-        _write_resumer(text, function, scalars)
     return products
 
 
-def _parameters(function: Function, *first: str) -> str:
-    own = (f"{type.tag} parameter{index}" for index, type in enumerate(function.parameters))
-    return ", ".join(["struct rc_context *context", "u32 thread", *first, *own])
-
-
 def prototype(function: Function, scalars: ScalarDialect) -> str:
-    return f"static {function.result.tag} {scalars.callee_name(function)}({_parameters(function)})"
-
-
-def _write_resumer(text: Text, function: Function, scalars: ScalarDialect) -> None:
-    name, tag = scalars.callee_name(function), function.result.tag
-    arguments = (f"parameter{index}" for index in range(len(function.parameters)))
-    call = f"{name}({', '.join(['context', 'thread', *arguments])})"
-    result = "" if function.result is Type.VOID else f"RC_RESULT({tag})"
-    parameters = _parameters(function, "ptr state")
-    with text.braces(f"static __attribute__((noinline)) {tag} resume_{name}({parameters})"):
-        text.line(f"RC_START_OR_RESUME(state, {result and f'{result} = '}{call});")
-        text.line(f"return {result};")
+    own = (f"{type.tag} parameter{index}" for index, type in enumerate(function.parameters))
+    parameters = ", ".join(["struct rc_context *context", "u32 thread", *own])
+    return f"static {function.result.tag} {scalars.callee_name(function)}({parameters})"
 
 
 def _write_callee(text: Text, function: Function, scalars: ScalarDialect, suffix: str) -> None:

@@ -26,7 +26,7 @@ from rocclr_py.compiler.lanes.waiting import address_of, retried_swap, synchroni
 from rocclr_py.compiler.portable.form import Block, Function, Space, Type, Value
 from rocclr_py.compiler.portable.loops import Loop, Structure
 from rocclr_py.compiler.portable.operations import ACCESSES, BLOCK_SYNC_POINTS, PURE, SYNC_POINTS
-from rocclr_py.compiler.portable.pointers import bases, touches_memory
+from rocclr_py.compiler.portable.pointers import reached_values, roots_of, touches_memory
 from rocclr_py.compiler.portable.verifier import compiler_pass
 
 #: Atomics of one group may change places, if nothing uses their results.
@@ -61,6 +61,10 @@ class _Effect:
     #: True also for a generic address that may lie there.
     in_shared_memory: bool = False
 
+    @property
+    def likely_space(self) -> Space:
+        return Space.SHARED if self.in_shared_memory else Space.GLOBAL
+
     def conflicts(self, later: _Effect, order: _Order) -> bool:
         commute = self.kind == later.kind != "write"
         is_strict = order is _Order.FENCE or not (self.is_plain or later.is_plain or commute)
@@ -88,7 +92,7 @@ class _Effect:
         is_same = self.base == later.base or None in (self.base, later.base)
         overwrites = None not in (self.origin, later.origin) and self.origin is not later.origin
         is_exchange = overwrites or {self.kind, later.kind} == {"read", "write"}
-        may_meet = self.space is later.space or (self.in_shared_memory and later.in_shared_memory)
+        may_meet = self.space is later.space or self.likely_space is later.likely_space
         return may_meet and is_same and is_exchange
 
 
@@ -100,19 +104,6 @@ _Unfinished = frozenset[tuple[_Effect, _Order]]
 _AFTER_WAITING = frozenset({(_Effect(Space.GENERIC, None, "write", False), _Order.FENCE)})
 
 
-def _roots(pointer: Value) -> list[Value]:
-    """The distinct pointers that one derives from."""
-    todo, seen, found = [pointer], {pointer}, dict[object, Value]()
-    while todo:
-        value = todo.pop()
-        if sources := bases(value):
-            todo += (each for each in sources if each not in seen)
-            seen.update(todo)
-        elif value.op != "undef":
-            found[value.op, value.attr] = value
-    return list(found.values())
-
-
 def _any_shared(roots: Iterable[Value]) -> bool:
     return any(each.op == "shared" for each in roots)
 
@@ -120,7 +111,7 @@ def _any_shared(roots: Iterable[Value]) -> bool:
 def _stores_shared_address(values: Iterable[Value]) -> bool:
     """Then any pointer that is loaded may lead to shared memory."""
     stored = (value.args[1] for value in values if value.op == "store")
-    return any(each.type is Type.PTR and _any_shared(_roots(each)) for each in stored)
+    return any(each.type is Type.PTR and _any_shared(roots_of(each)) for each in stored)
 
 
 def _origin(pointer: Value) -> Value:
@@ -130,11 +121,11 @@ def _origin(pointer: Value) -> Value:
 
 
 def _effect(value: Value, is_used: bool, shared_escapes: bool) -> _Effect | None:
-    if value.op == "call" or (value.op == "call_subroutine" and touches_memory(value.attr)):
+    if value.op in ("call", "call_subroutine") and touches_memory(value.attr):
         return _Effect(Space.GENERIC, None, "write", not synchronises(value))
     if value.op not in ACCESSES:
         return None
-    access, roots = value.attr, _roots(address_of(value))
+    access, roots = value.attr, roots_of(address_of(value))
     base = roots[0] if len(roots) == 1 else None
     if access.space in (Space.LOCAL, Space.CONSTANT) or (base and base.op in _PRIVATE):
         return None
@@ -203,15 +194,12 @@ class _Joins:
                 changed |= state != after[block]
                 after[block] = state
 
-    def _is_ordered(self, effect: _Effect) -> bool:
-        return (Space.SHARED if effect.in_shared_memory else effect.space) in self._ordered
-
     def _conflicts(self, state: _Unfinished, values: list[Value]) -> bool:
         least = max(map(_order, values), default=_Order.NONE)
         later = {self._effects[value] for value in values if value in self._effects}
         return any(
             earlier.conflicts(each, max(order, least))
-            or (self._is_ordered(earlier) and earlier.exchanges_with(each))
+            or (earlier.likely_space in self._ordered and earlier.exchanges_with(each))
             for earlier, order in state
             for each in later
         )
@@ -303,24 +291,32 @@ def orders_shared_memory(values: Iterable[Value]) -> bool:
     return "shared" in ops and works_by_warp
 
 
-def _ignores_an_axis(function: Function, block: Sequence[int]) -> bool:
+def ignores_an_axis(function: Function, block: Sequence[int] | None) -> bool:
     """Whether the block has threads that the kernel cannot tell apart."""
-    if any(value.op in ("thread_index", "call") for value in function.values()):
+    values = list(reached_values(function))
+    if any(value.op == "thread_index" for value in values):
         return False
-    axes = {value.attr for value in function.values() if value.op == "thread_id"}
-    return any(size > 1 and axis not in axes for axis, size in enumerate(block))
+    axes = {value.attr for value in values if value.op == "thread_id"}
+    return any(size > 1 and axis not in axes for axis, size in enumerate(block or ()))
+
+
+def is_sanitized(function: Function) -> bool:
+    """Then plain accesses need no order, since an exchange through them is reported as a race."""
+    return any(
+        v.op in ACCESSES and v.args[0] is not address_of(v) for v in reached_values(function)
+    )
 
 
 @compiler_pass
 def keep_warps_in_step(function: Function, block: Sequence[int] | None = None) -> None:
     drop_fences_at_sync_points(function)
-    # The sanitizer reports such an exchange as a race.
-    is_checked = any(v.op in ACCESSES and v.args[0] is not address_of(v) for v in function.values())
     needs_order = {
         Space.SHARED: orders_shared_memory(function.values()) or reads_unfenced_write(function),
-        Space.GLOBAL: _ignores_an_axis(function, block or ()),
+        Space.GLOBAL: ignores_an_axis(function, block),
     }
-    ordered = [space for space, needs in needs_order.items() if needs and not is_checked]
+    ordered = [
+        space for space, needs in needs_order.items() if needs and not is_sanitized(function)
+    ]
     others = (value for value in function.values() if value.op not in SYNC_POINTS)
     if ordered or any(map(synchronises, others)):
         _Joins(Structure(function), ordered).insert()

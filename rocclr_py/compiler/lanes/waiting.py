@@ -14,6 +14,7 @@ from rocclr_py.compiler.lanes.strips import strip_mine
 from rocclr_py.compiler.portable.form import Block, Function, Space, Type, Value, sources_of
 from rocclr_py.compiler.portable.loops import Loop, Structure
 from rocclr_py.compiler.portable.operations import ACCESSES, PURE, SYNC_POINTS
+from rocclr_py.compiler.portable.pointers import reached_values
 from rocclr_py.compiler.portable.verifier import compiler_pass
 
 #: Enough for all lanes of the widest vector to succeed, one by one, at a compare-and-swap.
@@ -21,14 +22,13 @@ _ITERATIONS_IN_A_TURN = 64
 _COPIES = ("phi", "bitcast", "ptrtoint", "inttoptr")
 
 
-def synchronises(value: Value, callers: Collection[Function] = ()) -> bool:
+def synchronises(value: Value) -> bool:
     """Whether it is, or calls, a fence or an atomic or volatile access that other threads see."""
     if value.op == "call":
-        inside = () if value.attr in callers else value.attr.values()
-        return any(synchronises(each, {*callers, value.attr}) for each in inside)
+        return any(synchronises(each) for each in reached_values(value.attr) if each.op != "call")
     if value.op in ACCESSES:
         return not value.attr.is_plain and value.attr.space is not Space.LOCAL
-    return value.op in ("fence", "sync_warp", "join", "resume")
+    return value.op in ("fence", "sync_warp", "join")
 
 
 def address_of(access: Value) -> Value:
@@ -119,7 +119,7 @@ def waiting_loops(structure: Structure) -> dict[Loop, Value]:
         values = _values(structure, loop)
         clocks = (v for v in values if v.op == "clock" and v in _deciding(structure, loop))
         first = next(itertools.chain(filter(synchronises, values), clocks), None)
-        if first and not _ends_by_itself(structure, loop):
+        if first and not (loop.header.ends_by_itself or _ends_by_itself(structure, loop)):
             found[loop] = first
     return found
 

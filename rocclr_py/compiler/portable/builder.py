@@ -111,6 +111,15 @@ class Builder:
         self.block.successors = [if_true, if_false]
 
 
+def split_block(block: Block, length: int) -> Block:
+    """Move all but the first instructions, and the branch, to a new block."""
+    rest = Block([], block.body[length:], block.successors, block.operand)
+    for successor in rest.successors:
+        successor.rename_source(block, rest)
+    del block.body[length:]
+    return rest
+
+
 def rewrite(function: Function, replace: Callable[[Builder, Value], Value | None]) -> None:
     """Offer each instruction to ``replace``, which builds a substitute or returns None to keep it.
 

@@ -29,9 +29,7 @@ from rocclr_py.compiler.portable.form import (
     const,
 )
 from rocclr_py.compiler.portable.lowering import Body, Scalars
-from rocclr_py.compiler.portable.operations import SYNC_POINTS
 from rocclr_py.compiler.portable.pointers import infer_spaces
-from rocclr_py.errors import CompileError
 
 #: Hints to an optimiser or a scheduler.
 _NO_EFFECT = re.compile(
@@ -117,12 +115,6 @@ class KernelBuilder:
         if slots:
             memory.store(build, _flattened(source.result), slots, results, _RESULTS)
         context.finish([] if slots else results)
-        for value in function.values():
-            if value.op in SYNC_POINTS:
-                raise CompileError(
-                    f"{value.location}: error: a barrier or warp operation in a recursive "
-                    "function is not supported"
-                )
         return function
 
 

@@ -148,6 +148,8 @@ class Block:
     successors: list[Block] = attrs.Factory(list)
     #: The branch's condition, or the value that is returned.
     operand: Value | None = None
+    #: Whether it heads a loop that is known to wait for no other thread.
+    ends_by_itself: bool = False
 
     def add_phi(self, type: Type) -> Value:
         self.phis.append(Value("phi", type))

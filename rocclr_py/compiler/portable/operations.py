@@ -181,6 +181,7 @@ _GENERAL = {
     # The expression, the file and the line.
     "assert_fail": Operation("ptr ptr u32 -> void", _STOPS),
     "trap": Operation("-> void", _STOPS),
+    "stack_overflow": Operation("-> void", _STOPS, "the bytes of the stack"),
     "clock": Operation("-> u64", Trait.UNIFORM, "clock64 or wall_clock64"),
     "call": Operation("... -> R", _STOPS, "a recursive Function"),
     # The active lanes run it together. Only `result` uses its value, right after it.
@@ -201,8 +202,6 @@ _CPU = {
     "prefetch": Operation("ptr -> void", attribute="whether it will be written"),
     # An atomic addition that may be put off.
     "deferred_add": Operation("ptr I -> void", Trait.PER_THREAD, "an Access"),
-    # Starts a call, or goes on with the one that is suspended in the memory at the pointer.
-    "resume": Operation("ptr ... -> R", _STOPS, "a recursive Function"),
     # The value in the vector's first active lane, and whether a bool holds in all of them.
     "first_active": Operation("T -> T", Trait.UNIFORM),
     "all_active": Operation("bool -> bool", Trait.UNIFORM),

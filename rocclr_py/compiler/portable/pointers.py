@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Iterator
 
 import attrs
 
@@ -55,6 +56,19 @@ def bases(value: Value) -> list[Value]:
     return {"ptradd": value.args[:1], "select": value.args[1:], "phi": value.args}.get(value.op, [])
 
 
+def roots_of(pointer: Value) -> list[Value]:
+    """The distinct pointers that one derives from."""
+    todo, seen, found = [pointer], {pointer}, dict[object, Value]()
+    while todo:
+        value = todo.pop()
+        if sources := bases(value):
+            todo += (each for each in sources if each not in seen)
+            seen.update(todo)
+        elif value.op != "undef":
+            found[value.op, value.attr] = value
+    return list(found.values())
+
+
 def _space(origin: Value) -> Space:
     if origin.op in ("local", "shared", "global"):
         return Space(origin.attr.space)
@@ -63,17 +77,24 @@ def _space(origin: Value) -> Space:
     )
 
 
-def touches_memory(subroutine: Function) -> bool:
-    """Whether it may read or write what another thread can change or see."""
-    todo, seen = [subroutine], {subroutine}
+def reached_values(function: Function) -> Iterator[Value]:
+    """Its instructions, and those of all the functions that it may call."""
+    todo, seen = [function], {function}
     while todo:
         for value in todo.pop().values():
-            if value.op == "call_subroutine" and value.attr not in seen:
+            yield value
+            if value.op in ("call", "call_subroutine") and value.attr not in seen:
                 seen.add(value.attr)
                 todo.append(value.attr)
-            elif value.op in ACCESSES and value.attr.space not in (Space.LOCAL, Space.CONSTANT):
-                return True
-    return False
+
+
+def is_visible_access(value: Value) -> bool:
+    """Whether it may read or write what another thread can change or see."""
+    return value.op in ACCESSES and value.attr.space not in (Space.LOCAL, Space.CONSTANT)
+
+
+def touches_memory(function: Function) -> bool:
+    return any(map(is_visible_access, reached_values(function)))
 
 
 def infer_spaces(kernel: Kernel) -> None:

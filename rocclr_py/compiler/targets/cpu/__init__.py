@@ -87,9 +87,15 @@ class HostKernel(_Facts):
 def _translate(
     code: CodeObject, symbol: str, block: Dim3 | None, dialect: DialectChoice
 ) -> HostSource:
+    from rocclr_py.compiler.lanes.lockstep import ignores_an_axis
+    from rocclr_py.compiler.portable.pointers import touches_memory
     from rocclr_py.compiler.targets.cpu.translate import translate
 
-    return translate(lower_kernel(code, symbol), block, dialect)
+    kernel = lower_kernel(code, symbol)
+    # Threads that update the same words must do so in step, which takes inlining.
+    if any(map(touches_memory, kernel.subroutines)) and ignores_an_axis(kernel.function, block):
+        kernel = lower_kernel(code, symbol, as_for_gpu=True)
+    return translate(kernel, block, dialect)
 
 
 def generate_c(

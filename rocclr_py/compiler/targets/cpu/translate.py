@@ -9,6 +9,7 @@ from rocclr_py.compiler.emit.schedule import Plan, write_kernel
 from rocclr_py.compiler.lanes.divergence import across_block, across_vector
 from rocclr_py.compiler.lanes.lockstep import keep_warps_in_step
 from rocclr_py.compiler.lanes.matrix_batches import batch_matrix_products
+from rocclr_py.compiler.lanes.recursion import keep_recursion_in_step
 from rocclr_py.compiler.lanes.regions import Regions, isolate_sync_points
 from rocclr_py.compiler.lanes.shuffles import batch_shuffles
 from rocclr_py.compiler.lanes.strips import strip_mine
@@ -28,7 +29,6 @@ from rocclr_py.compiler.targets.cpu.records import merge_fields
 from rocclr_py.compiler.targets.cpu.rows import read_rows_ahead, row_loads
 from rocclr_py.compiler.targets.cpu.specialise import specialise
 from rocclr_py.compiler.targets.cpu.subroutines import tune_subroutines
-from rocclr_py.compiler.targets.cpu.suspension import suspend_waiting_calls
 from rocclr_py.compiler.targets.cpu.transposition import transpose_shared_arrays
 from rocclr_py.compiler.targets.cpu.versions import add_fast_version
 from rocclr_py.compiler.targets.cpu.width import choose_lanes
@@ -54,13 +54,13 @@ def translate(
     With ``loops_in_step``, the scalar dialect runs each iteration for all threads before the next.
     """
     function = kernel.function
+    keep_recursion_in_step(kernel, block)
     batch_matrix_products(function)
     if block != (1, 1, 1):
         keep_warps_in_step(function, block)
     layout = Layout(block) if dialect == "scalar" else choose_layout(kernel, block)
     for each in kernel.functions:
         specialise(each, layout)
-    suspend_waiting_calls(kernel)
     join_after_locks(function)
     isolate_sync_points(function, batch_shuffles(function))
     structure = Structure(function)

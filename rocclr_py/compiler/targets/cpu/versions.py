@@ -8,7 +8,7 @@ import attrs
 
 from rocclr_py.compiler.lanes.divergence import Divergence
 from rocclr_py.compiler.lanes.regions import has_sync_point
-from rocclr_py.compiler.portable.builder import Builder
+from rocclr_py.compiler.portable.builder import Builder, split_block
 from rocclr_py.compiler.portable.form import Block, Value
 from rocclr_py.compiler.portable.loops import Structure
 from rocclr_py.compiler.portable.operations import PURE
@@ -104,15 +104,6 @@ def _dominated(structure: Structure, start: Block) -> list[Block]:
             and all(source in blocks for source in structure.forward_predecessors(each))
         )
     return blocks
-
-
-def split_block(block: Block, length: int) -> Block:
-    """Move all but the first instructions, and the branch, to a new block."""
-    rest = Block([], block.body[length:], block.successors, block.operand)
-    for successor in rest.successors:
-        successor.rename_source(block, rest)
-    del block.body[length:]
-    return rest
 
 
 def _end_at_a_new_block(last: Block, blocks: list[Block], assumed: Collection[Value]) -> None:

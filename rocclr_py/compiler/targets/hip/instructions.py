@@ -171,7 +171,7 @@ class Instructions:
                 return f"{attr}()"
             case "assert_fail":
                 return f"RC_ASSERT_FAIL({listed})"
-            case "trap":
+            case "trap" | "stack_overflow":
                 return "__builtin_trap()"
             case "call":
                 return f"{self._names[attr]}({listed})"

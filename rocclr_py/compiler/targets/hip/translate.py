@@ -18,6 +18,7 @@ from rocclr_py.compiler.kernels import lower_kernel
 from rocclr_py.compiler.lanes.divergence import across_warp
 from rocclr_py.compiler.lanes.lockstep import drop_fences_at_sync_points, keep_warps_in_step
 from rocclr_py.compiler.lanes.matrix_batches import batch_matrix_products
+from rocclr_py.compiler.lanes.recursion import keep_recursion_in_step
 from rocclr_py.compiler.lanes.regions import isolate_sync_points
 from rocclr_py.compiler.lanes.waiting import synchronises, waiting_loops
 from rocclr_py.compiler.portable.form import Block, Function, Value
@@ -29,20 +30,26 @@ from rocclr_py.compiler.targets.hip.matrix import emulation
 
 _HEADERS = (Path(__file__).parent / "prelude.h", Path(__file__).parents[2] / "emit" / "updates.h")
 _WARP_WIDE = having(Trait.WARP_WIDE)
+#: For recursion. It is small, since a GPU sets it aside for every thread that it can hold.
+_STACK_BYTES = 2048
 
 
 def translate(code: CodeObject, symbol: str, has_lockstep: bool) -> str:
     kernel = lower_kernel(code, symbol, as_for_gpu=True)
     signature, text = code.kernels[symbol], Text()
+    # A lane may be waiting for one that is further on, which a join would hold back for ever.
+    loops = (waiting_loops(Structure(function)) for function in kernel.functions)
+    may_wait = any(synchronises(poll) for each in loops for poll in each.values())
     # The GPUs that run in step are AMD's, which have the matrix cores themselves.
     if not has_lockstep:
+        keep_recursion_in_step(kernel, None, _STACK_BYTES)
         batch_matrix_products(kernel.function)
-    # A lane may be waiting for one that is further on, which a join would hold back for ever.
-    if has_lockstep or any(map(synchronises, waiting_loops(Structure(kernel.function)).values())):
+    if has_lockstep or may_wait:
         drop_fences_at_sync_points(kernel.function)
     else:
         keep_warps_in_step(kernel.function)
-    isolate_sync_points(kernel.function)
+    for function in kernel.functions:
+        isolate_sync_points(function)
 
     if any(value.op == "sync_grid" for value in kernel.values()):
         text.line("#include <hip/hip_cooperative_groups.h>")

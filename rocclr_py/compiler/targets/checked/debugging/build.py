@@ -10,6 +10,7 @@ import attrs
 from rocclr_py.compiler import toolchain
 from rocclr_py.compiler.ir.debug import attached_node
 from rocclr_py.compiler.ir.module import Global
+from rocclr_py.compiler.lanes.recursion import keep_recursion_in_step
 from rocclr_py.compiler.portable import LinkedProgram
 from rocclr_py.compiler.portable.form import Kernel
 from rocclr_py.compiler.targets import cpu
@@ -29,6 +30,7 @@ def translate_for_debugger(
 ) -> cpu.HostSource:
     """The text of the result is IR. ``paths`` are the files of the program's sources."""
     describer = _Describer(program, kernel, paths)
+    keep_recursion_in_step(kernel, None)
     writer = ThreadWriter(kernel, describer.element_sizes)
     source = translate(kernel, None, "scalar", includes, write=writer.write)
     ir = _to_ir(source.text)

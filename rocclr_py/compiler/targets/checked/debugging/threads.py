@@ -192,12 +192,12 @@ class _ThreadFlow(schedule.CalleeFlow):
             text.assign(values.scalar(value), slot)
         elif value in self._exchanges:
             text.assign(values.scalar(value), self._result(value))
-        elif value.op in ("assert_fail", "trap"):
+        elif value.op in ("assert_fail", "trap", "stack_overflow"):
             self._stop(
                 values.scalars.expression(value, [*map(values.scalar, value.args)], "thread")
             )
         elif value.op not in SYNC_POINTS:
-            if value.op in ("call", "resume"):
+            if value.op == "call":
                 self._check_stack(value)
             super().instruction(value, mask)
 

@@ -186,8 +186,7 @@ class _Pass:
 
     def _join(self, build: Builder, value: Value) -> None:
         """Tell the checker that a warp is in step here, so that it sees no race among its lanes."""
-        if not self._is_recursive:
-            self._sync(build, Value("join", Type.VOID, location=value.location))
+        self._sync(build, Value("join", Type.VOID, location=value.location))
 
     def _note(self, build: Builder, value: Value, note: str) -> None:
         """Turn a note into code. All ones stand out as garbage: NaN, -1 or a wild pointer."""
