@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from rocclr_py.compiler.portable import verifier
+from rocclr_py.testing.conformance.conftest import pytest_collection_finish  # noqa: F401
 
 verifier.verify_each = True
 

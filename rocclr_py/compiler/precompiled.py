@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from rocclr_py.errors import CompileError, HipError
 
 # The key already covers the headers' text, so their dates, which a reinstall changes, are left out.
 _EMIT = ("-Xclang=-emit-pch", "-Xclang=-fno-pch-timestamp", "-fpch-instantiate-templates")
+_START = re.compile(r'((?:#define \w+ .*\n)*)#include "(.*)"\n')
 
 
 def header(flags: Sequence[str], edit: Callable[[bytes], bytes] = bytes) -> Path | None:
@@ -36,3 +38,17 @@ def header(flags: Sequence[str], edit: Callable[[bytes], bytes] = bytes) -> Path
 
 def loading_flags(file: Path) -> list[str]:
     return ["-Xclang=-fno-validate-pch", "-Xclang=-include-pch", f"-Xclang={file}"]
+
+
+def compile_shared_library(text: str, flags: Sequence[str]) -> bytes:
+    """Build generated C, whose first header, with the macros before it, is precompiled."""
+    if start := _START.match(text):
+        macros = (f"-D{name}={value}" for name, value in re.findall(r" (\w+) (.*)", start[1]))
+        machine = [*toolchain.library_flags(), *toolchain.builtin_include_flags()]
+        if file := header([*machine, *flags, *macros, f"--include={start[2]}"]):
+            try:
+                return toolchain.compile_shared_library(text, [*flags, *loading_flags(file)])
+            except CompileError as error:
+                if file.name not in error.message:
+                    raise
+    return toolchain.compile_shared_library(text, flags)

@@ -66,32 +66,34 @@ def write_definitions(
     kernel = plan.kernel
     threads = plan.threads or "(context->block[0] * context->block[1] * context->block[2])"
     static = max((each.offset + each.size for each in kernel.shared), default=0)
+    settings = {"LANES": plan.lanes, "WARP_SIZE": kernel.warp_size}
     constants = {
-        "LANES": plan.lanes,
-        "WARP_SIZE": kernel.warp_size,
         "THREADS": threads,
         "MOST_THREADS": plan.threads or 1024,
         "SHARED_BYTES": f"({static} + context->dynamic_shared_bytes)",
         "SCRATCH_BYTES": f"({plan.scratch_bytes_per_thread}ull * CHUNKS * LANES)",
     }
     if any(value.op in ("call", "hostcall", "print") for value in kernel.values()):
-        constants["RC_CALLS_OUT"] = 1
+        settings["RC_CALLS_OUT"] = 1
     if any(value.type is Type.I128 for value in kernel.values()):
-        constants["RC_WIDE_INTEGERS"] = 1
+        settings["RC_WIDE_INTEGERS"] = 1
     for each in kernel.values():
         if each.op == "math":
-            constants[f"RC_MATH_{each.args[0].type.tag}"] = 1
+            settings[f"RC_MATH_{each.args[0].type.tag}"] = 1
     if plan.regions.turns:
         constants["RC_MAY_WAIT"] = 1
     if plan.compact:
-        constants["RC_MANY_IRREGULAR"] = 1
+        settings["RC_MANY_IRREGULAR"] = 1
     products = Products(kernel.function)
     if products:
         constants["MATRIX_SLOTS"] = products.slots
+    # Up to the first header, the text is precompiled, so it says nothing of this kernel alone.
+    for name, setting in sorted(settings.items()):
+        text.line(f"#define {name} {setting}")
+    text.line(f'#include "{"vector.h" if plan.lanes > 1 else "scalar.h"}"')
     for name, value in constants.items():
         text.line(f"#define {name} {value}")
-    headers = ["vector.h" if plan.lanes > 1 else "scalar.h", "schedule.h", "deferred_atomics.h"]
-    headers += ["matrix.h"] * bool(products)
+    headers = ["schedule.h", "deferred_atomics.h", *["matrix.h"] * bool(products)]
     for header in (*headers, *includes):
         text.line(f'#include "{header}"')
     for line in products.definitions():

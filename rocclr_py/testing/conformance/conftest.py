@@ -1,4 +1,12 @@
+import gc
+
 import pytest
+
+
+def pytest_collection_finish() -> None:
+    """Spare the garbage collector the modules and tests, which last until the end."""
+    gc.collect()
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)

@@ -11,7 +11,7 @@ from typing import Literal
 
 import attrs
 
-from rocclr_py.compiler import cache, image, toolchain
+from rocclr_py.compiler import cache, image, precompiled, toolchain
 from rocclr_py.compiler.code_object import CodeObject, Dim3
 from rocclr_py.compiler.kernels import lower_kernel
 
@@ -142,7 +142,7 @@ def build_source(
 
     def build() -> bytes:
         flags = [f"-x{language}", *FLAGS, *source().flags, *toolchain.native_flags()]
-        return toolchain.compile_shared_library(source().text, flags)
+        return precompiled.compile_shared_library(source().text, flags)
 
     name, facts = json.loads(cache.get_bytes(f"{name_of(*inputs)}.json", describe))
     return HostKernel(cache.get_file(name, build), **facts)
