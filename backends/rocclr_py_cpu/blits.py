@@ -41,16 +41,18 @@ class BlitKernels:
         return _blit(self._copy, command.destination, command.source, command.extent, pitches)
 
     def fill(self, command: Fill) -> Blit:
-        extent = (command.count, 1, 1)
-        return self.fill_pitched(
-            PitchedFill(command.destination, command.pattern, extent, _NO_PITCH)
-        )
+        extent = (command.count * len(command.pattern), 1, 1)
+        return _blit(self._fill, command.destination, _word_of(command.pattern), extent)
 
     def fill_pitched(self, command: PitchedFill) -> Blit:
         count, rows, slices = command.extent
-        word = int.from_bytes(command.pattern * (8 // len(command.pattern)), "little")
         extent = (count * len(command.pattern), rows, slices)
-        return _blit(self._fill, command.destination, word, extent, (*command.pitch, *_NO_PITCH))
+        pitches = (*command.pitch, *_NO_PITCH)
+        return _blit(self._fill, command.destination, _word_of(command.pattern), extent, pitches)
+
+
+def _word_of(pattern: bytes) -> int:
+    return int.from_bytes(pattern * (8 // len(pattern)), "little")
 
 
 @functools.cache

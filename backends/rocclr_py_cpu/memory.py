@@ -6,7 +6,6 @@ import bisect
 import collections
 import itertools
 import mmap
-import operator
 import os
 import struct
 import threading
@@ -27,7 +26,6 @@ _STAGGER_STEP = 4096 + 5 * ALIGNMENT
 _STAGGER_PERIOD = 2**16
 #: Process, file descriptor, inode, the mapping's size, and the allocation's offset in it.
 _TOKEN = struct.Struct("<IIQQQ")
-_START = operator.attrgetter("start")
 
 
 def round_up(size: int, unit: int) -> int:
@@ -66,8 +64,8 @@ class Heap:
         self._mapping_of: dict[int, _Mapping] = {}
         #: By slot size. The inner dicts are ordered sets.
         self._open_slabs: dict[int, dict[_Mapping, None]] = collections.defaultdict(dict)
-        #: All slabs, by address.
-        self._slabs: list[_Mapping] = []
+        #: Where each slab starts and ends, in order. One step adds or removes both.
+        self._slab_bounds: list[int] = []
         self._slab_bytes: collections.Counter[int] = collections.Counter()
         self._staggers = itertools.count(0, _STAGGER_STEP)
 
@@ -102,7 +100,7 @@ class Heap:
                 if mapping.live or (len(slabs) == 1 and mapping.file is None):
                     return
                 del slabs[mapping]
-                self._slabs.remove(mapping)
+                self._unlist(mapping)
                 self._slab_bytes[mapping.slot_bytes] -= mapping.size
         self._unmap(mapping)
 
@@ -112,9 +110,7 @@ class Heap:
         return whole_pages <= 0 or bool(self._lib.rc_memory_discard(start, whole_pages))
 
     def is_in_slab(self, address: int) -> bool:
-        with self._lock:
-            index = bisect.bisect(self._slabs, address, key=_START)
-            return bool(index) and address < (slab := self._slabs[index - 1]).start + slab.size
+        return bisect.bisect(self._slab_bounds, address) % 2 == 1
 
     def export(self, address: int) -> bytes:
         """Move an allocation's mapping onto a file in memory, and say where to find it."""
@@ -164,7 +160,7 @@ class Heap:
             for slabs in self._open_slabs.values():
                 for slab in [slab for slab in slabs if not slab.live]:
                     del slabs[slab]
-                    self._slabs.remove(slab)
+                    self._unlist(slab)
                     self._unmap(slab)
 
     def _enter(self, address: int, mapping: _Mapping) -> int:
@@ -178,8 +174,13 @@ class Heap:
         slab.slot_bytes = slot_bytes
         self._slab_bytes[slot_bytes] += slab.size
         self._open_slabs[slot_bytes][slab] = None
-        bisect.insort(self._slabs, slab, key=_START)
+        place = bisect.bisect(self._slab_bounds, slab.start)
+        self._slab_bounds[place:place] = slab.start, slab.start + slab.size
         return slab
+
+    def _unlist(self, slab: _Mapping) -> None:
+        place = bisect.bisect(self._slab_bounds, slab.start)
+        del self._slab_bounds[place - 1 : place + 1]
 
     def _map(self, size: int) -> _Mapping:
         size = round_up(size, mmap.PAGESIZE)

@@ -20,6 +20,7 @@ from rocclr_py.backend import (
     Replay,
     hipError_t,
 )
+from rocclr_py.backend.host import quick_call
 from rocclr_py_cpu import blits, native
 from rocclr_py_cpu.device import Device, WorkerPool
 from rocclr_py_cpu.hostcalls import HostcallBuffer
@@ -44,12 +45,12 @@ class CpuFence(Fence):
 
     def __del__(self) -> None:
         # One atomic decrement: it takes no lock and never waits.
-        self._queue.lib.rc_signal_release(self.signal)
+        self._queue.release_signal(self.signal)
 
     def value_within(self, nanoseconds: int) -> int:
         """Wait at most so long, and return the signal's value: 1 pending, 0 done, -1 failed."""
         queue = self._queue
-        value: int = queue.lib.rc_signal_wait(self.signal, queue.pool.handle, nanoseconds)
+        value: int = queue.wait_on_signal(self.signal, queue.pool.handle, nanoseconds)
         if queue.pool.listener.thread is None and queue.pool.listener.buffers:
             queue.pool.listener.flush(whole_lines_only=True)
         return value
@@ -89,7 +90,11 @@ class CpuQueue(AsyncQueue):
         self.ffi, self.lib, _ = native.device()
         self.pool = pool
         self.device = device
-        self._launch = self.lib.rc_launch
+        self._launch = quick_call(self.lib.rc_launch)
+        self._copy_now = quick_call(self.lib.rc_copy_now)
+        self._record = quick_call(self.lib.rc_record)
+        self.wait_on_signal = quick_call(self.lib.rc_signal_wait)
+        self.release_signal = quick_call(self.lib.rc_signal_release)
         self._blits = blits.built_in()
         self._hostcalls: HostcallBuffer | None = None
         chunk_bytes = settings.argument_pool_bytes // _ARGUMENT_CHUNKS
@@ -125,10 +130,7 @@ class CpuQueue(AsyncQueue):
         # What kernels have printed must be out when a copy returns, and only a wait sees to that.
         if command.size > _LARGEST_COPY_NOW or self.pool.listener.buffers:
             return False
-        done: bool = self.lib.rc_copy_now(
-            self.handle, command.destination, command.source, command.size
-        )
-        return done
+        return bool(self._copy_now(self.handle, command.destination, command.source, command.size))
 
     def copy_pitched(self, command: PitchedCopy) -> None:
         self.dispatch(*self._blits.copy_pitched(command))
@@ -148,7 +150,7 @@ class CpuQueue(AsyncQueue):
         return CpuFence(self._record_signal(timed), self)
 
     def _record_signal(self, timed: bool) -> Any:
-        while not (signal := self.lib.rc_record(self.handle, timed)):
+        while not (signal := self._record(self.handle, timed)):
             pass
         return signal
 

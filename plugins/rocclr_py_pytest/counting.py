@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from rocclr_py.backend import find_backend
+from rocclr_py.backend.host import RUN_STARTED_VARIABLE
 from rocclr_py_pytest.setups import Setup
 
 
@@ -36,7 +37,7 @@ class Counting:
         if "analyze" in keys:
             environment.setenv("ROCCLR_CPU_ANALYZE", "1")
             environment.setenv("ROCCLR_CPU_ANALYZE_OUTPUT", stem)
-            environment.setenv("_ROCCLR_RUN_STARTED", str(self._started))
+            environment.setenv(RUN_STARTED_VARIABLE, str(self._started))
 
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
         write = terminalreporter.write_line

@@ -10,6 +10,7 @@ from typing import Literal
 
 from rocclr_py.backend.output import write_output
 from rocclr_py.backend.printf import format_printf, format_records
+from rocclr_py.backend.quick_call import quick_call
 from rocclr_py.compiler import cache, toolchain
 from rocclr_py.compiler.architectures import Architecture, emulated_architecture
 from rocclr_py.compiler.code_object import CodeObject, DataImage, Dim3
@@ -22,6 +23,7 @@ from rocclr_py.files import write_whole
 __all__ = [
     "KERNEL_ABI",
     "MEMORY_RULES",
+    "RUN_STARTED_VARIABLE",
     "Architecture",
     "Dialect",
     "HostKernel",
@@ -35,6 +37,7 @@ __all__ = [
     "format_records",
     "host_features",
     "host_fingerprint",
+    "quick_call",
     "relocated_image",
     "rules_of",
     "shared_library",
@@ -45,6 +48,10 @@ __all__ = [
 
 #: The kernel cache, for a backend's own builds. An entry's name is a key and any suffix.
 cache_key, cache_load, cache_store = cache.key, cache.load, cache.store
+
+#: `rocclr run` and the pytest plugin set this to the `time.time` at which they started, so that all
+#: their processes can add to one report.
+RUN_STARTED_VARIABLE = "_ROCCLR_RUN_STARTED"
 
 Dialect = Literal["auto", "vector", "scalar"]
 

@@ -5,9 +5,6 @@ import functools
 import struct
 import sys
 from collections.abc import Callable
-from itertools import chain
-from operator import call
-from typing import Any
 
 from rocclr_py import spec
 from rocclr_py.backend import Signature
@@ -20,6 +17,7 @@ _BUFFER, _SIZE, END_OF_EXTRA = (
 )
 #: The whole address space. Unpacking from it reads memory several times faster than ctypes does.
 MEMORY = memoryview((ctypes.c_char * sys.maxsize).from_address(0)).cast("B")
+_REMEMBERED_ARRAYS = 64
 
 #: An address, or a front end's own way to the argument buffer.
 Arguments = int | Callable[[Function], bytes]
@@ -53,21 +51,25 @@ def buffer_layout(signature: Signature) -> struct.Struct:
 
 def _gatherer(signature: Signature) -> Callable[[int], bytes]:
     """Make the reader of a ``void **``. Like AMD's runtime, it trusts any address but null."""
-    count, lay_out = len(signature.parameters), buffer_layout(signature).pack
-    read_array = _reader(f"{count}Q")
-    readers = [_reader(f"{parameter.type.size}s") for parameter in signature.parameters]
+    parameters = signature.parameters
+    read_array = struct.Struct(f"{len(parameters)}Q").unpack_from
 
-    def gather(array: int) -> bytes:
-        addresses = read_array(array) if array else (0,) * count
+    # A loop that launches passes the same addresses each time, whatever they hold.
+    @functools.lru_cache(maxsize=_REMEMBERED_ARRAYS)
+    def pieces_at(addresses: tuple[int, ...]) -> list[bytes | memoryview]:
         if 0 in addresses:
-            raise invalid(f"{signature.name} takes {count} arguments, but an address is null")
-        return lay_out(*chain.from_iterable(map(call, readers, addresses)))
+            raise invalid(
+                f"{signature.name} takes {len(parameters)} arguments, but an address is null"
+            )
+        pieces: list[bytes | memoryview] = []
+        end = 0
+        for parameter, address in zip(parameters, addresses, strict=True):
+            pieces += bytes(parameter.offset - end), MEMORY[address : address + parameter.type.size]
+            end = parameter.offset + parameter.type.size
+        return [*filter(None, pieces), bytes(signature.argument_bytes - end)]
 
-    return gather
-
-
-def _reader(format: str) -> Callable[[int], tuple[Any, ...]]:
-    return functools.partial(struct.Struct(format).unpack_from, MEMORY)
+    nulls = (0,) * len(parameters)
+    return lambda array: b"".join(pieces_at(read_array(MEMORY, array) if array else nulls))
 
 
 def _from_markers(signature: Signature, markers: int) -> bytes:

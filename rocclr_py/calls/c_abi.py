@@ -34,27 +34,21 @@ def entry_point(name: str) -> Callable[..., Any]:
         if function.result.members:
             return lambda: _status_alone(call(), ())
         return (lambda *given: bytes(call(*given))) if function.result.fields else call
-    inputs = [
-        (at, _converter(p.type)) for at, p in enumerate(function.parameters) if not p.is_output
-    ]
-    conversions = [(at, convert) for at, convert in inputs if convert]
+    converting = _with_conversions(function, call)
     outputs = [(at, p) for at, p in enumerate(function.parameters) if p.is_output]
+    places = [(at, structs.ctypes_of(p.type.target) * 1) for at, p in outputs if p.type.target]
 
     def store(arguments: Sequence[Any], values: Sequence[Any]) -> None:
-        for (at, parameter), value in zip(outputs, values, strict=False):
+        for (at, place), value in zip(places, values, strict=False):
             if arguments[at] and value is not None:
-                assert parameter.type.target is not None
-                place = structs.ctypes_of(parameter.type.target) * 1
                 place.from_address(arguments[at])[0] = value
 
-    def convert_and_call(*arguments: Any) -> int:
+    def call_and_store(*arguments: Any) -> int:
         for at, parameter in outputs:
             if not arguments[at] and not parameter.is_optional:
                 raise invalid(f"{parameter.name} is null")
         try:
-            result = call(
-                *[convert(arguments[at]) if convert else arguments[at] for at, convert in inputs]
-            )
+            result = converting(*arguments)
         except status.PartialFailure as failure:
             store(arguments, failure.outputs)
             raise
@@ -68,16 +62,22 @@ def entry_point(name: str) -> Callable[..., Any]:
         store(arguments, [result] if len(outputs) == 1 else result or ())
         return 0
 
-    def convert_only(*arguments: Any) -> int:
-        converted = list(arguments)
-        for at, convert in conversions:
-            converted[at] = convert(arguments[at])
-        call(*converted)
-        return 0
+    is_plain = not outputs and function.library == "hip"
+    return status.guarded(function, converting if is_plain else call_and_store, _status_alone)
 
-    if not outputs and not conversions and function.library == "hip":
-        return status.guarded(function, call, _status_alone)
-    return status.guarded(function, convert_and_call if outputs else convert_only, _status_alone)
+
+def _with_conversions(function: spec.Function, call: Callable[..., Any]) -> Callable[..., Any]:
+    """Make a call take all of C's arguments. Generated code does that quicker than a loop."""
+    names = [f"p{at}" for at in range(len(function.parameters))]
+    scope: dict[str, Any] = {"call": call}
+    inputs = []
+    for name, parameter in zip(names, function.parameters, strict=True):
+        if not parameter.is_output:
+            scope[f"convert_{name}"] = convert = _converter(parameter.type)
+            inputs.append(f"convert_{name}({name})" if convert else name)
+    if inputs != names:
+        call = eval(f"lambda {', '.join(names)}: call({', '.join(inputs)})", scope)
+    return call
 
 
 def _status_alone(code: enum.IntEnum, outputs: object) -> int:

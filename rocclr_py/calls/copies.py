@@ -33,8 +33,9 @@ def from_symbol(dst: int, symbol: int, size: int, offset: int, kind: int) -> Lin
 
 
 def hipMemcpy(dst: int, src: int, size: int, kind: int, stream: int | None = None) -> None:
-    ends, asynchronous = (within_buffer(dst, size), within_buffer(src, size)), stream is not None
-    copies.copy(queue_of(stream), *ends, size, kind, asynchronous=asynchronous, keep=(dst, src))
+    to, source = within_buffer(dst, size), within_buffer(src, size)
+    queue, asynchronous = queue_of(stream), stream is not None
+    copies.copy(queue, to, source, size, kind, asynchronous=asynchronous, keep=(dst, src))
 
 
 hipMemcpyAsync = hipMemcpy

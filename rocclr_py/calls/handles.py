@@ -146,4 +146,4 @@ def queue_of(stream: int | None = None) -> core.HostQueue:
 
 def device_of(index: int | None = None) -> core.Device:
     """Return a device by number, or the thread's current one."""
-    return current_core().device(index)
+    return current_runtime()._core.device(index)

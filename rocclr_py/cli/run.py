@@ -86,14 +86,14 @@ def command(
 def _cpu_variables(backend: str | None, options: dict[str, Any]) -> dict[str, str]:
     """Give options to the cpu backend, with paths that hold wherever the program goes."""
     from rocclr_py.backend import find_backend
+    from rocclr_py.backend.host import RUN_STARTED_VARIABLE
     from rocclr_py.config import variable_name
 
     if backend and find_backend(backend).name not in ("cpu", "auto"):
         raise click.UsageError(f"--{next(iter(options))} needs the cpu backend, not {backend}")
     checked = find_backend("cpu", **options).options
     variables = {variable_name("cpu", key): str(checked[key] or "off") for key in options}
-    # All processes that end after this time add to one tuning report.
-    return variables | {variable_name("backend"): "cpu", "_ROCCLR_RUN_STARTED": str(time.time())}
+    return variables | {variable_name("backend"): "cpu", RUN_STARTED_VARIABLE: str(time.time())}
 
 
 def _end_of_build(words: list[str]) -> int:

@@ -183,10 +183,9 @@ class Device:
     def synchronize(self) -> None:
         self.runtime.check()
         self.runtime.captures.refuse_device_wait()
-        markers = self.drain()
+        for marker in self.drain():
+            marker.queue.report(marker.position)
         self.report_fault()
-        for marker in markers:
-            marker.wait()
         self.after_synchronize()
 
     def drain(self) -> list[Marker]:
@@ -199,8 +198,8 @@ class Device:
     def after_synchronize(self) -> None:
         """Tidy up. It takes many locks, so a finalizer's wait leaves it to the next."""
         releases = self.runtime.releases
-        pools = [pool for pool in tuple(self.pools) if pool.may_have_excess]
-        if (releases.pending or self._draining or pools) and not may_be_interrupting():
+        has_excess = self.pools and any(pool.may_have_excess for pool in tuple(self.pools))
+        if (releases.pending or self._draining or has_excess) and not may_be_interrupting():
             releases.collect()
             self.close_drained_queues()
             for pool in tuple(self.pools):

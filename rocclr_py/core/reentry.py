@@ -60,7 +60,7 @@ class _Watched:
 
     def __getattribute__(self, name: str) -> Any:
         value = getattr(object.__getattribute__(self, "target"), name)
-        if isinstance(value, MethodType | FunctionType):
+        if type(value) is MethodType or type(value) is FunctionType:
             return functools.partial(call_backend, name, value)
         return value
 
@@ -78,9 +78,10 @@ def watched(target: T) -> T:
 
 def may_hold_lock() -> bool:
     """Whether this thread holds a shared lock, or is in a backend."""
-    return bool(role.backend_call) or any(
-        (lock := each()) is not None and lock._is_owned() for each in _locks.copy()
-    )
+    for each in _locks.copy():
+        if (lock := each()) is not None and lock._is_owned():
+            return True
+    return bool(role.backend_call)
 
 
 def may_be_interrupting() -> bool:

@@ -67,6 +67,10 @@ class Runtime:
         #: Makes a launch of memory nodes one step, against other launches and a trim.
         self.graph_memory_lock = shared_lock()
         self.pointers = PointerMap()
+        #: The allocation that holds an address; None for pageable memory.
+        self.find = self.pointers.find
+        #: Every copy of pageable memory asks this, and a lookup in `backend` is slow.
+        self.is_freed = self.backend.is_freed
         #: Other processes' memory, by the address of the file that describes it.
         self.imports: weakref.WeakValueDictionary[bytes, Memory] = weakref.WeakValueDictionary()
         self.captures = Captures()
@@ -144,10 +148,6 @@ class Runtime:
                 self._thread.lifetime, _destroy_later, weakref.ref(queue)
             ).atexit = False
         return queue
-
-    def find(self, address: int) -> Memory | None:
-        """The allocation that holds an address; None for pageable memory."""
-        return self.pointers.find(address)
 
     def synchronize(self) -> None:
         self.check()

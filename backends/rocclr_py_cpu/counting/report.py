@@ -13,15 +13,13 @@ from typing import Any
 import attrs
 
 from rocclr_py.backend import ConfigError
-from rocclr_py.backend.host import MemoryRules, write_whole
+from rocclr_py.backend.host import RUN_STARTED_VARIABLE, MemoryRules, write_whole
 from rocclr_py_cpu.counting.files import check_writable, locked
 from rocclr_py_cpu.counting.findings import DISCLAIMER, Kernel, judge
 from rocclr_py_cpu.counting.page import page
 from rocclr_py_cpu.counting.text import describe
 from rocclr_py_cpu.counting.tuning import Build, KernelCounts, Tuning
 
-#: `rocclr run` and the pytest plugin set this to the time at which they started.
-_RUN_STARTED = "_ROCCLR_RUN_STARTED"
 _TITLE = "rocclr tuning report"
 _FORMAT = 1
 _SUFFIXES = ("json", "html", "txt")
@@ -73,14 +71,14 @@ def _start_of(path: Path) -> bytes:
 
 def _run_started() -> float:
     """When the command began that this process is part of. Its children will get the same time."""
-    if _RUN_STARTED not in os.environ:
+    if RUN_STARTED_VARIABLE not in os.environ:
         parent = multiprocessing.parent_process()
         status = Path(f"/proc/{parent.pid if parent else 'self'}/stat").read_bytes()
         # The 22nd field, in ticks since the machine started, follows a name that may hold spaces.
         ticks = int(status.rpartition(b")")[2].split()[19]) + 1
         age = time.clock_gettime(time.CLOCK_BOOTTIME) - ticks / os.sysconf("SC_CLK_TCK")
-        os.environ[_RUN_STARTED] = str(time.time() - age)
-    return float(os.environ[_RUN_STARTED])
+        os.environ[RUN_STARTED_VARIABLE] = str(time.time() - age)
+    return float(os.environ[RUN_STARTED_VARIABLE])
 
 
 def _to_json(kernels: list[Kernel]) -> dict[str, Any]:

@@ -11,6 +11,8 @@ static const int handled_signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, 
 #define HANDLED_SIGNALS (sizeof handled_signals / sizeof *handled_signals)
 
 static pthread_key_t current_worker;
+/* Where a fault lands while one of the program's threads is in `try_copy`. */
+static pthread_key_t copy_recovery;
 
 /* Others, such as Python's faulthandler, may put a handler over ours and chain to ours. We then go
  * over theirs with another layer. Each layer is a function of its own, which knows what lies under
@@ -26,6 +28,7 @@ static void reset_after_fork(void) { arming = false; }
 
 __attribute__((constructor)) static void set_up_fault_handling(void) {
     pthread_key_create(&current_worker, NULL);
+    pthread_key_create(&copy_recovery, NULL);
     __register_atfork(NULL, NULL, reset_after_fork, NULL);
 }
 
@@ -85,6 +88,8 @@ static void handle(int layer, int number, siginfo_t *info, void *machine) {
         worker->caught_address = (uint64_t)info->si_addr;
         leave_kernel(worker, recovery, classify(worker, number, worker->caught_address));
     }
+    if (!sent_by_kill && (recovery = pthread_getspecific(copy_recovery)))
+        siglongjmp(*recovery, 1);
     pass_on(&underneath[layer][number], number, info, machine);
 }
 
@@ -180,6 +185,20 @@ static uint64_t copy_untrusted_string(struct worker *worker, char *to, const cha
     worker->recovery = NULL;
     to[length] = 0;
     return faulted && !length ? UINT64_MAX : length;
+}
+
+/* Copies on a thread that is no worker, and says whether it did so without a fault. */
+static bool try_copy(char *to, const char *from, uint64_t size) {
+    sigjmp_buf recovery;
+    volatile bool copied = false;
+    arm_fault_handlers();
+    if (!sigsetjmp(recovery, false)) {
+        pthread_setspecific(copy_recovery, &recovery);
+        memmove(to, from, size);
+        copied = true;
+    }
+    pthread_setspecific(copy_recovery, NULL);
+    return copied;
 }
 
 static bool claim_fault(struct rc_device *device) {

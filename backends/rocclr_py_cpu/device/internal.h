@@ -160,6 +160,7 @@ static void interrupt(struct worker *);
 static void resume_kernel(struct worker *, sigjmp_buf *recovery);
 static void record_fault(struct worker *, struct rc_queue *, enum rc_fault_kind);
 static uint64_t copy_untrusted_string(struct worker *, char *to, const char *from, uint64_t room);
+static bool try_copy(char *to, const char *from, uint64_t size);
 
 /* hostcall.c */
 static void print(struct rc_context *, const char *format, const rc_u64 *words, rc_u32 count);

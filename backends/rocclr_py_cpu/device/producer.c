@@ -2,7 +2,6 @@
 #include "internal.h"
 
 #include <sys/mman.h>
-#include <sys/uio.h>
 
 #define ARGUMENT_ALIGNMENT 64
 #define PATIENCE (20 * MILLISECOND)
@@ -94,11 +93,7 @@ static bool is_idle(struct rc_queue *queue) {
 }
 
 bool rc_copy_now(struct rc_queue *queue, uint64_t destination, uint64_t source, uint64_t size) {
-    /* The kernel makes the copy, since only workers survive a fault. */
-    struct iovec to = {(void *)destination, size}, from = {(void *)source, size};
-    bool overlaps = destination < source + size && source < destination + size;
-    return is_idle(queue) && !overlaps &&
-           process_vm_writev(getpid(), &from, 1, &to, 1, 0) == (ssize_t)size;
+    return is_idle(queue) && try_copy((char *)destination, (const char *)source, size);
 }
 
 struct rc_signal *rc_record(struct rc_queue *queue, bool timed) {

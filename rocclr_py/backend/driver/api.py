@@ -30,6 +30,8 @@ _FUNCTIONS = """
     hipStreamUpdateCaptureDependencies hipGraphInstantiateWithFlags hipGraphDestroy hipGraphLaunch
     hipGraphExecDestroy
 """
+#: Those that every launch or wait calls.
+_FREQUENT = ("hipModuleLaunchKernel", "hipGraphLaunch", "hipEventRecord", "hipEventQuery")
 _FAULTS = frozenset(
     {
         hipError_t.hipErrorIllegalAddress,
@@ -73,6 +75,11 @@ class Driver(abc.ABC):
             raise BackendUnavailable(f"{library.path}: {error.message}", broken) from None
         if not self.device_count:
             raise BackendUnavailable(f"{library.path} finds no GPU")
+        # `auto` imports this module on machines with no GPU, which must not pay for the compiler.
+        from rocclr_py.backend.quick_call import quick_call
+
+        for name in vars(self.api).keys() & _FREQUENT:
+            setattr(self.api, name, quick_call(getattr(self.api, name)))
 
     @classmethod
     def has_device_file(cls) -> bool:

@@ -181,9 +181,9 @@ class Captures:
         _refuse(affected, hipError_t.hipErrorStreamCaptureUnsupported, f"{action} a stream")
 
     def refuse_device_wait(self) -> None:
-        _refuse(
-            self._applicable(), hipError_t.hipErrorStreamCaptureUnsupported, "synchronize a device"
-        )
+        if self.open:
+            action = "synchronize a device"
+            _refuse(self._applicable(), hipError_t.hipErrorStreamCaptureUnsupported, action)
 
     def refuse_implicit(self) -> None:
         """Raise if a capture forbids synchronous copies and fills (CAP-10)."""

@@ -19,13 +19,14 @@ if TYPE_CHECKING:
 
 @dataclass_transform(frozen_default=True, field_specifiers=(attrs.field,))
 class Spec:
-    """The base of each kind's parameters, which it makes a frozen attrs class."""
+    """The base of each kind's parameters, which it makes an attrs class."""
 
     node_type: ClassVar[hipGraphNodeType]
 
     def __init_subclass__(cls) -> None:
         # Every program pays for the methods that attrs compiles here, so only `__init__` is made.
-        attrs.frozen(cls, slots=False, eq=False, repr=False)
+        # As with commands, freezing them at run time too would slow down every copy and fill.
+        attrs.define(cls, slots=False, eq=False, repr=False)
 
 
 class KernelSpec(Spec):

@@ -150,19 +150,15 @@ def _run(
         queue.perform(operation, spec, keep)
         return
     runtime = queue.device.runtime
-    if _PAGEABLE in (command.source_kind, command.destination_kind):
-        size = (
-            command.size
-            if isinstance(command, Copy)
-            else span(command.extent, command.source_pitch)
-        )
+    if command.source_kind is _PAGEABLE or command.destination_kind is _PAGEABLE:
         if runtime.log.level >= log.DEBUG:
             runtime.log.debug(
                 f"staged copy {command.source_kind.value} to {command.destination_kind.value}: "
-                f"dst {command.destination:#x}, src {command.source:#x}, size {size}"
+                f"dst {command.destination:#x}, src {command.source:#x}, "
+                f"size {_span_of(command)}"
             )
-        if not blocks and _can_stage(runtime, command, size):
-            _run_staged(queue, operation, command, size)
+        if not blocks and _can_stage(runtime, command):
+            _run_staged(queue, operation, command)
             return
         blocks = True
     if not blocks:
@@ -184,19 +180,21 @@ def _run(
     markers[0].queue.device.report_fault()
 
 
-def _can_stage(runtime: Runtime, command: Copy | PitchedCopy, size: int) -> bool:
-    if command.destination_kind is _PAGEABLE or size > STAGING_LIMIT:
+def _span_of(command: Copy | PitchedCopy) -> int:
+    return command.size if isinstance(command, Copy) else span(command.extent, command.source_pitch)
+
+
+def _can_stage(runtime: Runtime, command: Copy | PitchedCopy) -> bool:
+    if command.destination_kind is _PAGEABLE or _span_of(command) > STAGING_LIMIT:
         return False
     runtime.releases.collect()
     return runtime.releases.waiting_bytes < _STAGED_BYTES_LIMIT
 
 
-def _run_staged(
-    queue: HostQueue, operation: Operation, command: Copy | PitchedCopy, size: int
-) -> None:
-    snapshot = ctypes.string_at(command.source, size)
+def _run_staged(queue: HostQueue, operation: Operation, command: Copy | PitchedCopy) -> None:
+    snapshot = ctypes.string_at(command.source, _span_of(command))
     address = ctypes.cast(ctypes.c_char_p(snapshot), ctypes.c_void_p).value or 0
     try:
         queue.perform(attrs.evolve(operation, command=attrs.evolve(command, source=address)), None)
     finally:
-        queue.device.runtime.releases.hold(snapshot, size)
+        queue.device.runtime.releases.hold(snapshot, len(snapshot))

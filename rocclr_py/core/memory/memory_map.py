@@ -125,6 +125,8 @@ class PointerMap:
         self._borrowed: dict[Memory, None] = {}
         #: While this stays the same, so does every answer that an address is in no allocation.
         self.additions = 0
+        #: No allocation of ours has ever gone past this, as the stack and the heap mostly do.
+        self._end = 0
 
     def renew_lock(self) -> None:
         self._lock = shared_lock()
@@ -136,6 +138,7 @@ class PointerMap:
                 self._borrowed[memory] = None
                 return
             for base in {memory.address, memory.device_address} - {0}:
+                self._end = max(self._end, base + memory.size)
                 self._by_base[base] = memory
                 self._bases[self._place_of(base)] = [base]
 
@@ -165,6 +168,8 @@ class PointerMap:
 
     def overlapping(self, address: int, size: int) -> Memory | None:
         """An allocation of our own that shares a byte with a range."""
+        if address >= self._end:
+            return None
         with self._lock:
             index = bisect.bisect_left(self._bases, address + size)
             if index == 0:

@@ -21,6 +21,15 @@ _vector, _two_vectors = struct.Struct("2N").pack, struct.Struct("4N").pack
 #: Takes bytes that are read only to see whether they can be.
 _scratch = ctypes.create_string_buffer(1024)
 _TO_SCRATCH = _vector(ctypes.addressof(_scratch), len(_scratch))
+_process = os.getpid()
+
+
+def _note_fork() -> None:
+    global _process
+    _process = os.getpid()
+
+
+os.register_at_fork(after_in_child=_note_fork)
 
 
 def is_readable(address: int, size: int) -> bool:
@@ -28,7 +37,7 @@ def is_readable(address: int, size: int) -> bool:
     if not 0 < address < address + size <= 2**63:
         return False
     ends = _two_vectors(address, 1, address + size - 1, 1)
-    count = _copy(os.getpid(), ends, 2, _TO_SCRATCH, 1, 0)
+    count = _copy(_process, ends, 2, _TO_SCRATCH, 1, 0)
     # Any other error is a sandbox that forbids the call, and says nothing of the range.
     return count == 2 or (count < 0 and ctypes.get_errno() != errno.EFAULT)
 
@@ -36,7 +45,7 @@ def is_readable(address: int, size: int) -> bool:
 def is_writable(address: int, size: int) -> bool:
     """Have the kernel copy a readable range's first and last byte onto themselves."""
     ends = _two_vectors(address, 1, address + size - 1, 1)
-    count = _copy(os.getpid(), ends, 2, ends, 2, 0)
+    count = _copy(_process, ends, 2, ends, 2, 0)
     return count == 2 or (count < 0 and ctypes.get_errno() != errno.EFAULT)
 
 
@@ -48,14 +57,14 @@ def page_probe(ranges: Iterable[tuple[int, int]]) -> tuple[Callable[[], int], in
     ends = [end for address, size in ranges for end in (address, address + size - 1)]
     pages = {end - end % mmap.PAGESIZE for end in ends}
     vectors = b"".join(_vector(page, 1) for page in pages)
-    arguments = os.getpid(), vectors, len(pages), _TO_SCRATCH, 1, 0
+    arguments = _process, vectors, len(pages), _TO_SCRATCH, 1, 0
     return functools.partial(_quick_copy, *arguments) if pages else int, len(pages)
 
 
 def try_read(address: int, size: int) -> bytes | None:
     data = ctypes.create_string_buffer(size)
     vectors = _vector(address, size), 1, _vector(ctypes.addressof(data), size), 1
-    return data.raw if _copy(os.getpid(), *vectors, 0) == size else None
+    return data.raw if _copy(_process, *vectors, 0) == size else None
 
 
 def check_pageable(address: int, size: int, what: str) -> None:

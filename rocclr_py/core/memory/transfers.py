@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-import attrs
-
 from rocclr_py.backend import Copy, Dim3, MemoryKind, PitchedCopy
 from rocclr_py.core.graphs.node_params import BoxCopySpec, CopySpec, Place
 from rocclr_py.core.memory.memory_map import Memory
@@ -21,15 +19,10 @@ if TYPE_CHECKING:
     from rocclr_py.core.runtime import Runtime
 
 _KINDS = frozenset(hipMemcpyKind)
+_BETWEEN_HOST_BUFFERS = (hipMemcpyKind.hipMemcpyHostToHost, hipMemcpyKind.hipMemcpyDefault)
+_DESTINATION, _SOURCE = "the copy's destination", "the copy's source"
 #: Looking up a member of an enum takes as long as a call.
 _DEVICE, _PAGEABLE = MemoryKind.DEVICE, MemoryKind.PAGEABLE
-
-
-@attrs.define(eq=False, repr=False)
-class _Endpoint:
-    address: int
-    kind: MemoryKind
-    memory: Memory | None
 
 
 def span(extent: Dim3, pitch: tuple[int, int]) -> int:
@@ -45,33 +38,32 @@ def check_kind(kind: int) -> None:
 
 def _locate(
     runtime: Runtime, base: int, offset: int, size: int, what: str, writes: bool = False
-) -> _Endpoint:
+) -> tuple[int, MemoryKind, Memory | None]:
+    """Check one end of a copy. Return its address for the backend, its kind and its allocation."""
     memory = runtime.find(base)
     if memory is None:
-        if runtime.backend.is_freed(base):
+        if runtime.is_freed(base):
             raise invalid(f"{what}, at {base:#x}, is device memory that has been freed")
         check_pageable(base + offset, size, what)
-        return _Endpoint(base + offset, _PAGEABLE, None)
+        return base + offset, _PAGEABLE, None
     start = memory.check_range(base, offset + size, what, writes)
-    return _Endpoint(memory.address + start + offset, memory.kind, memory)
+    return memory.address + start + offset, memory.kind, memory
 
 
 def _operation(
-    command: Copy | PitchedCopy, destination: _Endpoint, source: _Endpoint, kind: int
+    command: Copy | PitchedCopy, destination: Memory | None, source: Memory | None, kind: int
 ) -> Operation:
     memories: tuple[Memory, ...] = ()
     devices: tuple[Device, ...] = ()
-    for memory in (source.memory, destination.memory):
+    for memory in (source, destination):
         if memory is not None:
             memories += (memory,)
-            devices += (memory.device,) * (memory.kind is _DEVICE)
-    if not memories and kind not in (
-        hipMemcpyKind.hipMemcpyHostToHost,
-        hipMemcpyKind.hipMemcpyDefault,
-    ):
+            if memory.kind is _DEVICE:
+                devices += (memory.device,)
+    if not memories and kind not in _BETWEEN_HOST_BUFFERS:
         raise invalid(
-            f"the copy's kind is {hipMemcpyKind(kind).name}, but neither {destination.address:#x} "
-            f"nor {source.address:#x} is in a live allocation"
+            f"the copy's kind is {hipMemcpyKind(kind).name}, but neither {command.destination:#x} "
+            f"nor {command.source:#x} is in a live allocation"
         )
     return Operation(command, devices, memories)
 
@@ -84,10 +76,9 @@ def plan_copy(runtime: Runtime, spec: CopySpec) -> Operation:
     if spec.destination == 0 or spec.source == 0:
         raise invalid("a pointer of the copy is null")
     check_kind(spec.kind)
-    to = _locate(runtime, spec.destination, 0, size, "the copy's destination", True)
-    source = _locate(runtime, spec.source, 0, size, "the copy's source")
-    command = Copy(to.address, source.address, size, to.kind, source.kind)
-    return _operation(command, to, source, spec.kind)
+    to, to_kind, to_memory = _locate(runtime, spec.destination, 0, size, _DESTINATION, True)
+    source, from_kind, from_memory = _locate(runtime, spec.source, 0, size, _SOURCE)
+    return _operation(Copy(to, source, size, to_kind, from_kind), to_memory, from_memory, spec.kind)
 
 
 def plan_box_copy(runtime: Runtime, spec: BoxCopySpec) -> Operation:
@@ -116,16 +107,14 @@ def plan_box_copy(runtime: Runtime, spec: BoxCopySpec) -> Operation:
     to_base, to_offset, to_pitch = _lay_out(spec.destination, extent, unit)
     from_base, from_offset, from_pitch = _lay_out(spec.source, extent, unit)
     to_span, from_span = span(extent, to_pitch), span(extent, from_pitch)
-    to = _locate(runtime, to_base, to_offset, to_span, "the copy's destination", True)
-    source = _locate(runtime, from_base, from_offset, from_span, "the copy's source")
+    to, to_kind, to_memory = _locate(runtime, to_base, to_offset, to_span, _DESTINATION, True)
+    source, from_kind, from_memory = _locate(runtime, from_base, from_offset, from_span, _SOURCE)
     command: Copy | PitchedCopy
     if to_span == from_span == extent[0] * rows * slices:
-        command = Copy(to.address, source.address, to_span, to.kind, source.kind)
+        command = Copy(to, source, to_span, to_kind, from_kind)
     else:
-        command = PitchedCopy(
-            to.address, source.address, extent, to_pitch, from_pitch, to.kind, source.kind
-        )
-    return _operation(command, to, source, spec.kind)
+        command = PitchedCopy(to, source, extent, to_pitch, from_pitch, to_kind, from_kind)
+    return _operation(command, to_memory, from_memory, spec.kind)
 
 
 def _lay_out(place: Place, extent: Dim3, unit: int) -> tuple[int, int, tuple[int, int]]:

@@ -99,6 +99,7 @@ class Dispatcher:
             PoolNotice: queue.notice,
             Acquire: lambda _: queue.acquire(),
             RunReplay: self._run_replay,
+            Marker: self._place_marker,
         }
         self._lock = shared_lock()
         self._is_held_here = owner_test(self._lock)
@@ -158,7 +159,7 @@ class Dispatcher:
 
     def _mark(self) -> Marker:
         if self._last_marker.position != self.submitted:
-            self._place(Marker(self))
+            self._place_marker(Marker(self))
         return self._last_marker
 
     def _refuse_reentry(self) -> None:
@@ -242,27 +243,35 @@ class Dispatcher:
         """Take commands in order, under the lock."""
         for command in commands:
             self.submitted += 1
-            self._place(command if self.trace is None else self.trace.accept(command))
+            if self.trace is not None:
+                command = self.trace.accept(command)
+            if isinstance(command, Marker):
+                self._place_marker(command)
+            elif self._backlog or self._needs_worker(command):
+                self._hold(command)
+            else:
+                self._execute(command, self.submitted)
 
-    def _place(self, command: Command) -> None:
-        if isinstance(command, Marker):
-            command.position = self.submitted
-            command.sequence = 0 if self.trace is None else self.trace.sequence
-        if self._backlog or self._needs_worker(command):
-            self.direct = False
-            self._wake_worker()
-            if self.device.runtime.backend.checks_accesses:
-                self._native.note_held(command.command if isinstance(command, Traced) else command)
-            self._backlog.append((self.submitted, command, time.monotonic_ns()))
+    def _place_marker(self, marker: Marker) -> None:
+        marker.position = self.submitted
+        if self.trace is not None:
+            marker.sequence = self.trace.sequence
+        # Even in worker mode it needs no worker: an exit waits, and Python starts no thread then.
+        if self._backlog:
+            self._hold(marker)
         else:
-            self._execute(command, self.submitted)
-        if isinstance(command, Marker):
-            self._last_marker = command
+            self._record(marker)
+        self._last_marker = marker
+
+    def _hold(self, command: Command) -> None:
+        """Leave a command to the worker."""
+        self.direct = False
+        self._wake_worker()
+        if self.device.runtime.backend.checks_accesses:
+            self._native.note_held(command.command if isinstance(command, Traced) else command)
+        self._backlog.append((self.submitted, command, time.monotonic_ns()))
 
     def _needs_worker(self, command: Command) -> bool:
-        if isinstance(command, Marker):
-            # Even in worker mode: an exit waits, and Python starts no thread during one.
-            return False
         if isinstance(command, Traced):
             command = command.command
         if isinstance(command, Wait):

@@ -68,7 +68,10 @@ class Event:
             capture.record(queue, self)
             return
         marker, commands = self.prepare_record(queue)
-        queue.submit(commands)
+        if self.shared is None:
+            queue.enqueue(marker)
+        else:
+            queue.submit(commands)
         self.set_record(marker)
 
     def prepare_record(self, queue: HostQueue) -> tuple[Marker, list[Command]]:

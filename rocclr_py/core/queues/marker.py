@@ -106,7 +106,8 @@ class Marker(Command):
                 return False
         except HipError as error:
             queue.fail(error, self.position)
-        queue.completed = max(queue.completed, self.position)
+        if queue.completed < self.position:
+            queue.completed = self.position
         return True
 
     def settle(self) -> None:
@@ -128,7 +129,9 @@ class Marker(Command):
             queue.device.interrupted_at = self
             raise
         # A racing thread may set these back, which only costs a repeated question.
-        queue.completed = max(queue.completed, self.position)
-        queue.observed = max(queue.observed, self.position)
+        if queue.completed < self.position:
+            queue.completed = self.position
+        if queue.observed < self.position:
+            queue.observed = self.position
         if queue.trace is not None:
             queue.trace.deliver()

@@ -155,6 +155,8 @@ class HostQueue(Dispatcher):
 
     def check(self, code: hipError_t = hipError_t.hipErrorContextIsDestroyed) -> None:
         """Raise if the stream cannot take work."""
+        if self.direct:
+            return
         self.device.runtime.check()
         if not self.alive:
             raise HipError(code, "the stream was destroyed, or its device was reset")

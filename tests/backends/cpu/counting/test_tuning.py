@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import rocclr_py as rc
+from rocclr_py.backend.host import RUN_STARTED_VARIABLE
 
 PATTERNS = Path(__file__).with_name("patterns.hip").read_text()
 NAME = "<b>&\x1b[2J.hip"
@@ -122,7 +123,7 @@ def test_runtimes_of_one_run_add_up_and_a_later_run_starts_afresh(folder, monkey
     run("r")
     assert launches() == [3]
     assert "counts, not times" in capsys.readouterr().err
-    monkeypatch.setenv("_ROCCLR_RUN_STARTED", "1e18")
+    monkeypatch.setenv(RUN_STARTED_VARIABLE, "1e18")
     run("r")
     assert launches() == [1]
 
