@@ -22,6 +22,7 @@ from rocclr_py.backend import (
 from rocclr_py.backend.host import relocated_image
 from rocclr_py.backend.opencl import KERNEL_NAME, translate_kernel
 from rocclr_py_opencl import driver
+from rocclr_py_opencl.block_pool import BlockPool
 from rocclr_py_opencl.building import build_program
 from rocclr_py_opencl.device import Device
 from rocclr_py_opencl.driver import checked
@@ -100,18 +101,22 @@ class Program:
         self._current_inputs: object = None
         self._argument_copy: cl.Buffer | None = None
 
-    def launch(self, queue: cl.CommandQueue, command: Launch, report: Report | None) -> None:
+    def launch(
+        self, queue: cl.CommandQueue, command: Launch, report: Report | None, pool: BlockPool
+    ) -> None:
         (x, y, z), block = command.grid, command.block
         wanted = command.arguments, command.shared_bytes, self._heap.version
         with self._lock:
-            if report or wanted != self._current_inputs:
+            if self.source.slot_bytes:
+                pool.prepare(x * y * z, self.source.slot_bytes + command.shared_bytes)
+            if report or self.source.slot_bytes or wanted != self._current_inputs:
                 self._current_inputs = None
-                self._set_arguments(command, report)
+                self._set_arguments(command, report, pool)
                 self._current_inputs = wanted
             threads = x * block[0], y * block[1], z * block[2]
             cl.enqueue_nd_range_kernel(queue, self._kernel, threads, block)
 
-    def _set_arguments(self, command: Launch, report: Report | None) -> None:
+    def _set_arguments(self, command: Launch, report: Report | None, pool: BlockPool) -> None:
         kernel, heap, arguments, index = self._handle, self._heap, command.arguments, 0
         for parameter in self.source.parameters:
             role = parameter.role
@@ -134,6 +139,10 @@ class Program:
                 flags = cl.mem_flags.READ_ONLY | cl.mem_flags.COPY_HOST_PTR
                 self._argument_copy = cl.Buffer(heap.context, flags, hostbuf=arguments)
                 driver.set_buffer_argument(kernel, index, self._argument_copy)
+            elif role == "pool":
+                driver.set_buffer_argument(kernel, index, pool.buffer)
+                index += 1
+                driver.set_argument(kernel, index, len(pool.shape), pool.shape)
             elif report and role == "report":
                 driver.set_buffer_argument(kernel, index, report.buffer)
             elif report:

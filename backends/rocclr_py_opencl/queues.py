@@ -20,6 +20,7 @@ from rocclr_py.backend import (
     PitchedFill,
     hipError_t,
 )
+from rocclr_py_opencl.block_pool import BlockPool
 from rocclr_py_opencl.device import Device
 from rocclr_py_opencl.driver import checked, status_name
 from rocclr_py_opencl.memory import Transfer
@@ -77,6 +78,7 @@ class OpenCLQueue(AsyncQueue):
         self._heap = device.heap
         profiling = cl.command_queue_properties.PROFILING_ENABLE
         self._queue = cl.CommandQueue(device.heap.context, device.handle, profiling)
+        self._pool = BlockPool(self._queue)
         self._transfers: collections.deque[Transfer] = collections.deque()
         #: The reports since the last fence, by whether they have room for printf.
         self._reports: dict[bool, Report] = {}
@@ -113,7 +115,7 @@ class OpenCLQueue(AsyncQueue):
         assert isinstance(command.kernel, OpenCLKernel)
         program = command.kernel.programs[command.block]
         report = self._report(program.prints) if program.reports else None
-        program.launch(self._queue, command, report)
+        program.launch(self._queue, command, report, self._pool)
         self._queue.flush()
 
     @checked

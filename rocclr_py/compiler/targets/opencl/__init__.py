@@ -18,8 +18,11 @@ from rocclr_py.compiler.kernels import cache_entry, lower_kernel
 #: ``shared``, the dynamic shared memory; ``report``, the buffer of include/report.h; and
 #: ``program``, a 32-bit number by which that buffer names the kernel.
 #: ``pointer``, ``import`` and ``data`` are two arguments each: a base, and a 64-bit offset from it.
-#: So is ``shared``: the memory, and the launch's bytes of it as 32 bits.
-Role = Literal["value", "pointer", "import", "data", "arguments", "shared", "report", "program"]
+#: So is ``shared``: the memory, and the launch's bytes of it as 32 bits. And so is
+#: ``pool``: the buffer of include/switching.h, and its shape.
+Role = Literal[
+    "value", "pointer", "import", "data", "arguments", "shared", "report", "program", "pool"
+]
 
 #: The name of every translated kernel. The user's own may be a keyword or a builtin of OpenCL C.
 KERNEL_NAME = "rc_kernel"
@@ -60,6 +63,8 @@ class KernelSource:
     follows_pointers: bool
     #: The local memory that its warp operations take.
     exchange_bytes: int
+    #: What a suspended block takes, but for its dynamic shared memory; 0 if none is suspended.
+    slot_bytes: int
     #: The ``file:line`` of each trap and checked access, in the order that a report numbers them.
     fault_sites: tuple[str, ...]
     #: ``direct`` or ``regions``.
@@ -80,6 +85,8 @@ def translate_kernel(
         return json.dumps(attrs.astuple(source)).encode()
 
     entry = cache_entry(code, symbol, block, features) + ".cl.json"
-    text, parameters, follows, exchange, sites, *path = json.loads(cache.get_bytes(entry, build))
+    text, parameters, follows, exchange, slot, sites, *path = json.loads(
+        cache.get_bytes(entry, build)
+    )
     listed = tuple(KernelParameter(*each) for each in parameters)
-    return KernelSource(text, listed, follows, exchange, tuple(sites), *path)
+    return KernelSource(text, listed, follows, exchange, slot, tuple(sites), *path)

@@ -30,7 +30,9 @@ from rocclr_py.compiler.portable.form import Block, Function, Type, Value
 from rocclr_py.compiler.portable.loops import Loop, Structure
 from rocclr_py.compiler.portable.operations import BLOCK_SYNC_POINTS, MAY_STOP, SYNC_POINTS
 from rocclr_py.compiler.portable.verifier import compiler_pass
+from rocclr_py.compiler.targets.opencl import Features
 from rocclr_py.compiler.targets.opencl.instructions import Instructions
+from rocclr_py.compiler.targets.opencl.switching import write_switch
 
 #: PoCL copies what follows a barrier for each path to it. This many copies build quickly enough.
 _MOST_COPIES = 3
@@ -57,7 +59,14 @@ def split_into_turns(function: Function) -> dict[Block, Value]:
 
 
 class Flow:
-    def __init__(self, structure: Structure, turns: Mapping[Block, Value], is_pocl: bool) -> None:
+    def __init__(
+        self, structure: Structure, turns: Mapping[Block, Value], features: Features, threads: int
+    ) -> None:
+        #: Whether a work-group may change to another block. A GPU runs many at once by itself.
+        self.switches = features.cpu and bool(turns)
+        #: What a suspended block takes, but for its dynamic shared memory.
+        self.slot_bytes = 0
+        self._threads = threads
         self._structure = structure
         self._partial = across_block(structure, loads_agree=True).partial
         self._turns = turns
@@ -67,7 +76,7 @@ class Flow:
         self._precedence = Precedence(structure)
         syncs = {block: sync for block in structure.order if (sync := _sync(block))}
         #: Why the code is cut into regions; None if it is not.
-        self.reason = self._find_reason(syncs, is_pocl)
+        self.reason = self._find_reason(syncs, features.pocl)
         self._cut = {loop for loop in structure.loops if loop.blocks & {*syncs, *turns}}
         self._points = {*syncs, *(end for loop in self._cut for end in (loop.header, loop.exit))}
         if not self.reason:
@@ -126,11 +135,34 @@ class Flow:
         if not self._turns:
             self._write_regions(self._regions, None)
             return
-        with text.braces("do", f"}} while (RC_BLOCK_ANY(place < {self._end}));"):
+        again = f"RC_BLOCK_ANY(place < {self._end})"
+        if self.switches:
+            again = "switcher.running"
+            text.line("RC_START_SWITCHER;")
+            text.line(f"if (!{again}) place = {self._end};")
+        with text.braces("do", f"}} while ({again});"):
             self._write_regions(self._regions, None)
             if any(value.op in MAY_STOP for value in self._structure.block_of):
                 # The thread that the others wait for may have trapped.
                 text.line(f"if (rc_has_stopped({instructions.report})) place = {self._end};")
+            if self.switches:
+                self.slot_bytes = write_switch(
+                    text, instructions, self._live(), self.products, self._threads, self._end
+                )
+
+    def _live(self) -> list[Value]:
+        """The values that pass from one region to another."""
+        homes, found = self._structure.block_of, dict[Value, None]()
+        for block in self._structure.order:
+            region = self._region[block]
+            used = [arg for value in block.body for arg in value.args]
+            used += (phi.incoming(block) for each in block.successors for phi in each.phis)
+            for value in (*used, block.operand):
+                if value and not value.is_literal and self._region[homes[value]] is not region:
+                    found[value] = None
+            if block in self._points or self._is_entered(block, region):
+                found |= dict.fromkeys(block.phis)
+        return list(found)
 
     def _place(self, block: Block) -> int:
         return self._structure.rank(block)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from rocclr_py.compiler.emit.text import Text
 from rocclr_py.compiler.portable.form import Type, Value, Variable
 from rocclr_py.compiler.portable.operations import ACCESSES, ARITHMETIC
@@ -13,7 +15,7 @@ from rocclr_py.compiler.targets.opencl.spaces import Pointers
 
 _WORK_ITEM_FUNCTIONS = {
     "thread_id": "get_local_id",
-    "block_id": "get_group_id",
+    "block_id": "RC_BLOCK_ID",
     "global_id": "RC_GLOBAL_ID",
     "grid_dim": "get_num_groups",
 }
@@ -63,6 +65,20 @@ class Instructions:
         return self._parameter("report", "__global struct rc_report *report")
 
     @property
+    def pool(self) -> str:
+        self._parameter("pool", "__global struct rc_pool *pool, uint4 shape")
+        return "pool"
+
+    def arrays(self, space: str) -> dict[str, Variable]:
+        """Those that the kernel uses in one of OpenCL's spaces, by name."""
+        return {name: each for each, name in self._arrays.items() if SPACES[each.space] == space}
+
+    def state_of(self, values: Iterable[Value]) -> list[tuple[str, str]]:
+        """The type and name of each variable that a thread needs in order to keep some values."""
+        variables = [each for value in values for each in self.names.variables(value)]
+        return variables + [("u32", "overrun")] * self._may_overrun
+
+    @property
     def starts_with_barrier(self) -> bool:
         return bool(self._poisoned)
 
@@ -87,7 +103,8 @@ class Instructions:
         return len(self.fault_sites) - 1
 
     def _stop(self, details: str) -> str:
-        return f"rc_stop({self.report}, {self._parameter('program', 'u32 program')}, {details})"
+        program = self._parameter("program", "u32 program")
+        return f"rc_stop({self.report}, {program}, RC_BLOCK, {details})"
 
     def _access(self, value: Value) -> None:
         text, names, ordering = self._text, self.names, value.attr.ordering
@@ -202,7 +219,7 @@ class Instructions:
         if variable.is_dynamic:
             # A driver aligns the memory for the parameter's type.
             self._parameter("shared", "__local uint16 *dynamic, u32 dynamic_bytes")
-            return "dynamic"
+            self._arrays[variable] = "dynamic"
         if variable not in self._arrays:
             space = SPACES[variable.space]
             unit = 1 if space == "private" else min(variable.align, 4)

@@ -71,18 +71,27 @@ class Names:
     def passed(self, phi: Value) -> Parts:
         return {part: f"next_{name}" for part, name in self._own(phi).items()}
 
+    def variables(self, value: Value) -> list[tuple[str, str]]:
+        """The type and name of each of a value's variables."""
+        types, prefixes = self._types(value), ("", "next_") if value.op == "phi" else ("",)
+        names = self._own(value).items()
+        return [(types[part], prefix + name) for prefix in prefixes for part, name in names]
+
+    def _types(self, value: Value) -> dict[str, str]:
+        if value.type is not Type.PTR:
+            return {WHOLE: value.type.tag}
+        spaces = self._pointers.spaces(value)
+        types = {word: f"{word}_ptr" for each, word in SPACES.items() if each in spaces}
+        return types | ({TAG: "u32"} if len(spaces) > 1 else {})
+
     def _own(self, value: Value) -> dict[str, str]:
         if value not in self._variables:
-            stem, types = f"v{len(self._variables)}", {WHOLE: value.type.tag}
-            if value.type is Type.PTR:
-                spaces = self._pointers.spaces(value)
-                types = {word: f"{word}_ptr" for each, word in SPACES.items() if each in spaces}
-                types |= {TAG: "u32"} if len(spaces) > 1 else {}
-            names = {part: f"{stem}_{part}" if len(types) > 1 else stem for part in types}
-            self._variables[value] = names
-            for prefix in ("", "next_") if value.op == "phi" else ("",):
-                for part, name in names.items():
-                    self._declarations.line(f"{types[part]} {prefix}{name} = 0;", prefix + name)
+            stem, parts = f"v{len(self._variables)}", self._types(value)
+            self._variables[value] = {
+                part: f"{stem}_{part}" if len(parts) > 1 else stem for part in parts
+            }
+            for type, name in self.variables(value):
+                self._declarations.line(f"{type} {name} = 0;", name)
         return self._variables[value]
 
 

@@ -8,7 +8,7 @@ from rocclr_py.compiler.portable.form import Access, Function, Space, Type, Valu
 from rocclr_py.compiler.portable.verifier import compiler_pass
 
 #: The room of the parameters that are not the user's.
-_OWN_PARAMETER_BYTES = 64
+_OWN_PARAMETER_BYTES = 80
 
 
 @compiler_pass

@@ -29,6 +29,8 @@ from rocclr_py.status import hipError_t
 _MOVES = frozenset({"phi", "select", "load", "store", "bitcast", "argument"})
 #: The local memory that a batch of matrix products may take, by whether the device is a CPU.
 _MATRIX_BYTES = {True: 64 * 1024, False: 8 * 1024}
+#: At least the size of ``struct rc_switcher``.
+_SWITCHER_BYTES = 128
 
 
 def translate(kernel: Kernel, name: str, block: Dim3, features: Features) -> KernelSource:
@@ -51,7 +53,7 @@ def translate(kernel: Kernel, name: str, block: Dim3, features: Features) -> Ker
             f"{place}kernel {name} {action}, but this OpenCL device lacks {lacking}",
         )
 
-    flow, body = Flow(structure, turns, features.pocl), Text()
+    flow, body = Flow(structure, turns, features, math.prod(block)), Text()
     if features.pocl:
         fence_movable_stores(structure, pointers, block)
     with body.braces():
@@ -82,6 +84,7 @@ def translate(kernel: Kernel, name: str, block: Dim3, features: Features) -> Ker
         "../../../emit/updates.h": any(value.op == "atomic" for value in values),
         "atomics.h": any(value.op in ("atomic", "cas") for value in values),
         "exchange.h": flow.exchanges or flow.uses_block_any,
+        "switching.h": flow.switches,
         "report.h": any(each.role == "report" for each in instructions.parameters),
         "wide.h": any(each.type is Type.I128 for value in values for each in (value, *value.args)),
         **dict.fromkeys(
@@ -101,7 +104,10 @@ def translate(kernel: Kernel, name: str, block: Dim3, features: Features) -> Ker
         "\n".join(lines),
         tuple(instructions.parameters),
         pointers.are_followed,
-        8 * (threads * flow.exchanges + flow.uses_block_any) + 4 * threads * len(products.inputs),
+        8 * (threads * flow.exchanges + flow.uses_block_any)
+        + 4 * threads * len(products.inputs)
+        + _SWITCHER_BYTES * flow.switches,
+        flow.slot_bytes,
         tuple(instructions.fault_sites),
         "regions" if flow.reason else "direct",
         flow.reason or "all threads of a block reach each sync point together",

@@ -61,6 +61,10 @@ RC_SPACE(private)
     ((u32)get_local_id(0) + (HEIGHT > 1 ? WIDTH * (u32)get_local_id(1) : 0) +                      \
      (DEPTH > 1 ? WIDTH * HEIGHT * (u32)get_local_id(2) : 0))
 
+#define RC_BLOCK_ID get_group_id
+#define RC_COMPUTED_GLOBAL_ID(axis)                                                                \
+    (RC_BLOCK_ID(axis) * ((axis) == 0 ? WIDTH : (axis) == 1 ? HEIGHT : DEPTH) + get_local_id(axis))
+
 /* PoCL runs the code between two barriers in a loop over the work-items. These macros avoid its
  * faults in doing so. RC_ZERO is a zero that it takes to differ between work-items. */
 #if RC_POCL
@@ -68,8 +72,7 @@ RC_SPACE(private)
 /* It puts barriers into a loop whose length all work-items agree on, even if some skip the loop. */
 #define RC_VARYING(condition) ((condition) != RC_ZERO)
 /* PoCL 7 gives the first work-item a wrong global id after a barrier in a branch. */
-#define RC_GLOBAL_ID(axis)                                                                         \
-    (get_group_id(axis) * ((axis) == 0 ? WIDTH : (axis) == 1 ? HEIGHT : DEPTH) + get_local_id(axis))
+#define RC_GLOBAL_ID RC_COMPUTED_GLOBAL_ID
 /* If its optimiser follows `place` from one region into the next, it aborts or miscompiles. */
 #define RC_OPAQUE volatile
 /* In a block of several rows, its vectoriser may also reorder the accesses to `place`. */

@@ -23,12 +23,14 @@ struct rc_report {
     u64 words[1];
 };
 
-RC_INLINE void rc_stop(__global struct rc_report *report, u32 program, u32 status, u32 expression,
-                       u32 file, u32 line) {
+#define RC_BLOCK (uint3)(RC_BLOCK_ID(0), RC_BLOCK_ID(1), RC_BLOCK_ID(2))
+
+RC_INLINE void rc_stop(__global struct rc_report *report, u32 program, uint3 block, u32 status,
+                       u32 expression, u32 file, u32 line) {
     if (atomic_cmpxchg(&report->status, 0, status))
         return;
     report->program = program;
-    vstore3((uint3)(get_group_id(0), get_group_id(1), get_group_id(2)), 0, report->block);
+    vstore3(block, 0, report->block);
     vstore3((uint3)(get_local_id(0), get_local_id(1), get_local_id(2)), 0, report->thread);
     report->expression = expression;
     report->file = file;
