@@ -20,6 +20,7 @@ from rocclr_py.calls import c_abi, registry
 from rocclr_py.capi import embedded, process
 from rocclr_py.compiler import image
 from rocclr_py.compiler.code_object import CodeObject
+from rocclr_py.compiler.long_double import check_host_arguments
 from rocclr_py.core.modules import loader
 from rocclr_py.errors import CompileError, HipError, KernelFault
 from rocclr_py.runtime import current_core
@@ -82,6 +83,7 @@ class _Unit:
 
     def kernel(self, name: bytes, device: core.Device) -> core.Function:
         module, symbol = self._find(name, device)
+        check_host_arguments(module.code, symbol)
         return module.function(symbol)
 
     def variable(self, name: bytes, device: core.Device) -> tuple[int, int]:

@@ -68,6 +68,11 @@ def test_a_fault_gives_its_code_and_its_report(sdk, probes):
     assert "assertion `value` failed" in sdk.run(probes, "assertion").stderr
 
 
+def test_a_kernel_that_would_misread_a_long_double_is_refused(sdk, probes):
+    (message,) = sdk.run(probes, "long_double").stderr.splitlines()
+    assert "probes.hip:" in message and "'read_after' would misread its argument 'wide'" in message
+
+
 @pytest.mark.parametrize("probe", ["overrun", "ignored_overrun"])
 def test_a_finding_fails_a_program_that_checks_no_status(sdk, probes, probe):
     result = sdk.run(probes, probe, status=1, ROCCLR_CPU_SANITIZE="1")

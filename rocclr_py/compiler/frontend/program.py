@@ -15,6 +15,7 @@ from rocclr_py.compiler.frontend.signatures import read_signatures
 from rocclr_py.compiler.frontend.unit import Unit
 from rocclr_py.compiler.ir.extraction import program_text
 from rocclr_py.compiler.ir.module import SHARED_SPACE, Module
+from rocclr_py.compiler.long_double import warn_of_pointers
 from rocclr_py.errors import CompileError
 
 
@@ -53,7 +54,11 @@ class Program:
         first, *others = self._units
         text = optimiser.link(self.texts(), self._target) if others else first.text
         code = kernels.lay_out(attrs.evolve(code, ir=(text,)))
-        return attrs.evolve(code, log=code.log + _check_as_amd_would(code))
+        log = code.log + _check_as_amd_would(code)
+        if code.sources[0].mode == "hipcc":
+            for symbol, function in kernels.linked_program(code).module.kernels.items():
+                log += "".join(warn_of_pointers(code.kernels[symbol], function))
+        return attrs.evolve(code, log=log)
 
 
 def _refuse_duplicates(units: Sequence[Unit]) -> None:

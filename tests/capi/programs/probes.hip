@@ -225,13 +225,30 @@ static void exit_in_callback() {
     OK(hipDeviceSynchronize());
 }
 
+struct Wide {
+    int before;
+    long double number;
+    int after;
+};
+__global__ void read_before(Wide wide, int *to) { *to = wide.before; }
+__global__ void read_after(Wide wide, int *to) { *to = wide.after; }
+
+static void long_double() {
+    int *value = new_int();
+    read_before<<<1, 1>>>({1, 2, 3}, value);
+    EXPECT(get(value) == 1);
+    read_after<<<1, 1>>>({1, 2, 3}, value);
+    EXPECT(hipGetLastError() != hipSuccess);
+}
+
 int main(int, char **words) {
 #define PROBE(name)                                                                                \
     if (!strcmp(words[1], #name))                                                                  \
         return name(), 0;
     PROBE(kernels)
     PROBE(conventions)
-    PROBE(threads) PROBE(process) PROBE(output) PROBE(device) PROBE(entry_points) PROBE(fault)
-        PROBE(assertion) PROBE(overrun) PROBE(ignored_overrun) PROBE(exit_in_callback)
+    PROBE(threads)
+    PROBE(process) PROBE(output) PROBE(device) PROBE(entry_points) PROBE(fault) PROBE(assertion)
+        PROBE(overrun) PROBE(ignored_overrun) PROBE(exit_in_callback) PROBE(long_double)
             PROBE(late_lifetime) PROBE(exit_in_thread) return strcmp(words[1], "nothing");
 }
