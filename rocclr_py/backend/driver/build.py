@@ -30,6 +30,8 @@ _PRELUDES = ((), ("-D__ROCCLR_IMPLICIT_STD",), ("-D__ROCCLR_NO_STDINT",))
 _LOCKSTEP = re.compile(
     r"\b(__(shfl(_up|_down|_xor)?|ballot(64)?|any|all|activemask|match_a(ny|ll))|volatile)\b"
 )
+# NVIDIA's printf returns its number of arguments, and AMD's its number of characters.
+_USES_PRINTED_LENGTH = re.compile(r"([=+(]|\breturn)\s*(std::)?printf\s*\(")
 _KNOWS_NVIDIA = re.compile(r"__HIP_PLATFORM_NVIDIA__|__CUDA_ARCH__|__CUDACC|\b(__)?asm(__)?\b")
 # Texture objects are descriptors for our own sampler, which a vendor's functions would misread.
 _TEXTURES = re.compile(r"\bhip(Texture|Surface)Object_t\b|\btexture\s*<")
@@ -52,7 +54,7 @@ class Builder:
             code = frontend.describe_sources(sources, self.target)
         except CompileError as error:
             return self._build_unparsed(sources, error)
-        if code.linked and self._lacks_lockstep(code.sources):
+        if code.linked and self._would_differ_from_amd(code.sources):
             return frontend.compile_sources(sources, self.target)
         if code.linked and _TEXTURES.search(_text_of(code.sources)):
             translated = frontend.compile_sources(sources, self.target)
@@ -77,11 +79,12 @@ class Builder:
         options = ("-ffp-contract=off", "-fno-strict-aliasing", *kept)
         return self._cached([frontend.seal(Source(text, "translated.hip", options))], None)
 
-    def _lacks_lockstep(self, sources: Sequence[Source]) -> bool:
+    def _would_differ_from_amd(self, sources: Sequence[Source]) -> bool:
         if self.compiler.has_lockstep:
             return False
         text = _text_of(sources)
-        return bool(_LOCKSTEP.search(text)) and not _KNOWS_NVIDIA.search(text)
+        relies_on_amd = _LOCKSTEP.search(text) or _USES_PRINTED_LENGTH.search(text)
+        return bool(relies_on_amd) and not _KNOWS_NVIDIA.search(text)
 
     def _build_unparsed(self, sources: Sequence[Source], refusal: CompileError) -> CodeObject:
         """Compile what clang refused. It may be written for this vendor alone."""

@@ -96,7 +96,7 @@ class ScalarDialect(ClangDialect):
                 return f"({tag})rc_clock()"
             case "print":
                 given = f"{args[0]}, (const u64 *){args[1]}, {args[2]}"
-                return f"(context->print(context, {given}), rc_printed_length({given}))"
+                return f"(context->print(context, {given}), rc_printed_length((u64){given}))"
             case "assert_fail":
                 return f"rc_stop(context, RC_ASSERT, {thread}, {listed})"
             case "trap":

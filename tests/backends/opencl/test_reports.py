@@ -86,3 +86,8 @@ def test_a_trap_names_its_line(fresh, run):
     fresh()
     with pytest.raises(rc.KernelFault, match=r"program\.hip:3.*trap in kernel k.*thread \(5,"):
         run("if (t == 5) __builtin_trap();\n__syncthreads();", 8)
+
+
+def test_printf_returns_its_count_of_characters(opencl, run, capsys):
+    lengths = run(r'o[t] = printf("%g|%*s|%x\n", 0.25 * t, 2 * t, "abc", 6 * t);', 4)
+    assert sorted(lengths) == sorted(map(len, capsys.readouterr().out.splitlines(keepends=True)))

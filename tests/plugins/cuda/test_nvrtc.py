@@ -128,6 +128,8 @@ def test_an_attribute_that_nvrtc_would_ignore_is_translated(build):
     [
         ("*o = __shfl_down(*o, 1);", True),
         ("*(volatile int *)o = 1;", True),
+        ('*o = printf("%g", 1.0 / *o);', True),
+        ('if (*o) printf("%g", 1.0 / *o);', False),
         ("*o = __shfl_down_sync(~0ull, *o, 1);", False),
         ("\n#ifdef __HIP_PLATFORM_NVIDIA__\n*o = __shfl(*o, 1) + __ballot(*o);\n#endif\n", False),
     ],

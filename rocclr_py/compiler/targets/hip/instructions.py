@@ -95,7 +95,8 @@ class Instructions:
         text.location = value.location or text.location
         if value.op == "print":
             text.line(" else ".join(self._prints(value, *args[:2])))
-            text.assign(self.name(value), args[2])
+            given = f"(u64){args[0]}, (const u64 *){args[1]}, {args[2]}"
+            text.assign(self.name(value), f"rc_printed_length({given})")
             return
         ordering = value.attr.ordering if value.op in ACCESSES else ""
         if ordering in ("release", "acq_rel", "seq_cst"):

@@ -1,6 +1,8 @@
 // The types and operations of translated kernels, for hiprtc and for NVRTC.
 
 #define RC_INLINE static __device__ __forceinline__
+#define RC_FUNCTION static __device__
+#define rc_character(address) (*(const char *)(address))
 
 typedef unsigned char u8;
 typedef unsigned short u16;

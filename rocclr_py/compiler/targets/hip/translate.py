@@ -28,7 +28,8 @@ from rocclr_py.compiler.targets.hip import DATA_NAME, KERNEL_NAME
 from rocclr_py.compiler.targets.hip.instructions import Instructions, declare
 from rocclr_py.compiler.targets.hip.matrix import emulation
 
-_HEADERS = (Path(__file__).parent / "prelude.h", Path(__file__).parents[2] / "emit" / "updates.h")
+_EMIT = Path(__file__).parents[2] / "emit"
+_HEADERS = (Path(__file__).parent / "prelude.h", _EMIT / "updates.h")
 _WARP_WIDE = having(Trait.WARP_WIDE)
 #: For recursion. It is small, since a GPU sets it aside for every thread that it can hold.
 _STACK_BYTES = 2048
@@ -76,7 +77,9 @@ def translate(code: CodeObject, symbol: str, has_lockstep: bool) -> str:
         with text.braces(head):
             instructions = Instructions(text, names, code.data, products)
             _Flow(function, text, instructions, None if has_lockstep else kernel.warp_size).write()
-    return "".join(path.read_text("utf-8") for path in _HEADERS) + text.render()
+    body = text.render()
+    headers = [*_HEADERS, *[_EMIT / "printed_length.h"] * ("rc_printed_length" in body)]
+    return "".join(path.read_text("utf-8") for path in headers) + body
 
 
 def _sync_point(block: Block) -> Value | None:

@@ -52,9 +52,9 @@ class Instructions:
             names.assign(value, self._pointer(value))
         elif value.op == "print":
             format, words, count = value.args
-            given = f"{names[format]}, {names.parts(words)['private']}, {names[count]}"
+            given = f"{names[format]}, (const u64 *){names.parts(words)['private']}, {names[count]}"
             text.line(f"rc_print({self.report}, {given});")
-            names.assign(value, {WHOLE: names[count]})
+            names.assign(value, {WHOLE: f"rc_printed_length({given})"})
         elif value.type is Type.VOID:
             text.line(f"{self._effect(value)};")
         else:

@@ -59,6 +59,7 @@ def translate(kernel: Kernel, name: str, block: Dim3, features: Features) -> Ker
     with body.braces():
         instructions = Instructions(body, pointers, features)
         flow.write(body, instructions)
+    code = body.render()
     has_barriers = (
         flow.uses_block_any or instructions.starts_with_barrier or has_sync_point(structure.order)
     )
@@ -86,6 +87,7 @@ def translate(kernel: Kernel, name: str, block: Dim3, features: Features) -> Ker
         "exchange.h": flow.exchanges or flow.uses_block_any,
         "switching.h": flow.switches,
         "report.h": any(each.role == "report" for each in instructions.parameters),
+        "../../../emit/printed_length.h": "rc_printed_length" in code,
         "wide.h": any(each.type is Type.I128 for value in values for each in (value, *value.args)),
         **dict.fromkeys(
             ("matrix.h", "../../../emit/matrix.h", "../../../emit/matrix_by_lane.h"), bool(products)
@@ -98,7 +100,7 @@ def translate(kernel: Kernel, name: str, block: Dim3, features: Features) -> Ker
         *instructions.accesses.helpers,
         "__kernel __attribute__((reqd_work_group_size(WIDTH, HEIGHT, DEPTH)))",
         f"void {KERNEL_NAME}({', '.join(instructions.parameters.values()) or 'void'})",
-        body.render(),
+        code,
     ]
     return KernelSource(
         "\n".join(lines),

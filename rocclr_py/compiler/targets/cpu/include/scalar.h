@@ -124,7 +124,8 @@ RC_INLINE bool rc_load_bool(ptr at) { return *at & 1; }
     __sync_val_compare_and_swap((T *)(address), expected, new)
 
 #ifdef RC_CALLS_OUT
-#include "printed_length.h"
+#define rc_character(address) (*(const char *)(address))
+#include "../../../emit/printed_length.h"
 #endif
 
 /* In nanoseconds, as the device reports a rate of 1 GHz. 1 is Linux's CLOCK_MONOTONIC. */

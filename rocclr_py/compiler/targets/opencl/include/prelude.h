@@ -4,6 +4,7 @@
 #pragma OPENCL FP_CONTRACT OFF
 
 #define RC_INLINE static inline __attribute__((always_inline, unused))
+#define RC_FUNCTION static __attribute__((noinline, unused))
 
 typedef uchar u8;
 typedef ushort u16;

@@ -93,8 +93,7 @@ static u32 rc_put_record(__global u64 *to, u32 room, u64 format, const u64 *word
 }
 
 static __attribute__((noinline, unused)) void rc_print(__global struct rc_report *report,
-                                                       u64 format, private_ptr at, u32 count) {
-    const u64 *words = (const u64 *)at;
+                                                       u64 format, const u64 *words, u32 count) {
     /* Once the buffer is full nothing more is reserved, so that the count cannot wrap. */
     if (*(volatile __global u32 *)&report->reserved <= report->capacity) {
         const u32 size = rc_put_record(0, UINT_MAX, format, words, count);
