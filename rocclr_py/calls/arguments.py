@@ -42,33 +42,34 @@ def pack(function: Function, addresses: Arguments, extra: Arguments = 0) -> byte
 
 def buffer_layout(signature: Signature) -> struct.Struct:
     """Return what puts the bytes of each argument in its place."""
-    layout, end = "<", 0
-    for parameter in signature.parameters:
-        layout += f"{parameter.offset - end}x{parameter.type.size}s"
-        end = parameter.offset + parameter.type.size
-    return struct.Struct(f"{layout}{signature.argument_bytes - end}x")
+    first, *gaps = _gaps(signature)
+    fields = zip(signature.parameters, gaps, strict=True)
+    return struct.Struct(f"<{first}x" + "".join(f"{p.type.size}s{gap}x" for p, gap in fields))
+
+
+def _gaps(signature: Signature) -> list[int]:
+    """The padding before the first argument, and after each."""
+    starts = [*(each.offset for each in signature.parameters), signature.argument_bytes]
+    ends = [0, *(each.offset + each.type.size for each in signature.parameters)]
+    return [start - end for start, end in zip(starts, ends, strict=True)]
 
 
 def _gatherer(signature: Signature) -> Callable[[int], bytes]:
     """Make the reader of a ``void **``. Like AMD's runtime, it trusts any address but null."""
-    parameters = signature.parameters
-    read_array = struct.Struct(f"{len(parameters)}Q").unpack_from
+    sizes = [parameter.type.size for parameter in signature.parameters]
+    read_array, nulls = struct.Struct(f"{len(sizes)}Q").unpack_from, (0,) * len(sizes)
+    first, *gaps = map(bytes, _gaps(signature))
 
     # A loop that launches passes the same addresses each time, whatever they hold.
     @functools.lru_cache(maxsize=_REMEMBERED_ARRAYS)
     def pieces_at(addresses: tuple[int, ...]) -> list[bytes | memoryview]:
         if 0 in addresses:
-            raise invalid(
-                f"{signature.name} takes {len(parameters)} arguments, but an address is null"
-            )
-        pieces: list[bytes | memoryview] = []
-        end = 0
-        for parameter, address in zip(parameters, addresses, strict=True):
-            pieces += bytes(parameter.offset - end), MEMORY[address : address + parameter.type.size]
-            end = parameter.offset + parameter.type.size
-        return [*filter(None, pieces), bytes(signature.argument_bytes - end)]
+            raise invalid(f"{signature.name} takes {len(sizes)} arguments, but an address is null")
+        pieces: list[bytes | memoryview] = [first]
+        for address, size, gap in zip(addresses, sizes, gaps, strict=True):
+            pieces += MEMORY[address : address + size], gap
+        return list(filter(None, pieces))
 
-    nulls = (0,) * len(parameters)
     return lambda array: b"".join(pieces_at(read_array(MEMORY, array) if array else nulls))
 
 

@@ -18,6 +18,7 @@ from rocclr_py.status import hipError_t
 
 #: The C library's name. It is not AMD's, so both libraries can be in one process.
 SONAME = "librocclr_hip.so.1"
+_ASSERT = hipError_t.hipErrorAssert
 
 
 @functools.cache
@@ -82,7 +83,7 @@ def _with_conversions(function: spec.Function, call: Callable[..., Any]) -> Call
 
 def _status_alone(code: enum.IntEnum, outputs: object) -> int:
     # Python's front ends tell a failed assertion from other traps, which AMD's runtime cannot.
-    return int(hipError_t.hipErrorLaunchFailure if code is hipError_t.hipErrorAssert else code)
+    return int(hipError_t.hipErrorLaunchFailure if code is _ASSERT else code)
 
 
 def _converter(described: spec.Type) -> Callable[[Any], Any] | None:

@@ -131,10 +131,8 @@ class Runtime:
         if not self._thread.has_chosen:
             self._thread.device = device
 
-    def queue(self, queue: HostQueue | None = None) -> HostQueue:
-        """The given stream, or the current device's null stream."""
-        if queue is not None:
-            return queue
+    def queue(self) -> HostQueue:
+        """The current device's null stream."""
         device = self._thread.device
         return (device and device.opened_null_queue) or self.device().null_queue
 

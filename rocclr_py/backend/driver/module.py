@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import struct
 
 import attrs
 
@@ -26,6 +27,8 @@ class DriverKernel(Kernel):
         #: The layout of the arguments, as the driver sees it.
         self.argument_bytes = signature.argument_bytes
         self.offsets = [parameter.offset for parameter in signature.parameters]
+        #: Writes a size, and then the arguments, into a buffer.
+        self.write_sized = struct.Struct(f"N{signature.argument_bytes}s").pack_into
         self.max_threads_per_block = attribute("MAX_THREADS_PER_BLOCK")
         self.registers = attribute("NUM_REGS")
         #: The dynamic shared memory that a launch may have without `allow_shared_bytes`.

@@ -9,7 +9,7 @@ from rocclr_py.backend.driver.events import DriverFence, EventPool
 from rocclr_py.backend.driver.module import DriverKernel
 from rocclr_py.backend.interface import AsyncQueue, Fence
 
-_BUFFER_BYTES = 4096
+_SIZE_BYTES, _MOST_BYTES_IN_EXTRA = 8, 4096
 # Both drivers hold a pitch in a signed 32-bit word.
 _MAX_PITCH = 2**31 - 1
 
@@ -27,13 +27,13 @@ class DriverQueue(AsyncQueue):
             driver.constant("hipStreamNonBlocking"),
             priority,
         )
-        # Calls on a queue never overlap, so all its launches can use one ``extra`` list. Writing
-        # to its cells through memoryviews is quicker than through cffi.
-        self._buffer = memoryview(bytearray(_BUFFER_BYTES))
-        self._size = memoryview(bytearray(8)).cast("Q")
+        # Calls on a queue never overlap, so all its launches can use one ``extra`` list. The buffer
+        # holds the arguments' size, and then the arguments.
+        self._buffer = bytearray(_SIZE_BYTES + _MOST_BYTES_IN_EXTRA)
+        start = driver.address(self._buffer)
         words = [
-            *(driver.constant("HIP_LAUNCH_PARAM_BUFFER_POINTER"), driver.address(self._buffer)),
-            *(driver.constant("HIP_LAUNCH_PARAM_BUFFER_SIZE"), driver.address(self._size)),
+            *(driver.constant("HIP_LAUNCH_PARAM_BUFFER_POINTER"), start + _SIZE_BYTES),
+            *(driver.constant("HIP_LAUNCH_PARAM_BUFFER_SIZE"), start),
             driver.constant("HIP_LAUNCH_PARAM_END"),
         ]
         self._extra = driver.ffi.new("handle[]", words)
@@ -42,12 +42,11 @@ class DriverQueue(AsyncQueue):
 
     def launch(self, command: Launch) -> None:
         kernel: DriverKernel = command.kernel  # type: ignore[assignment]
-        shared, length = command.shared_bytes, len(command.arguments)
+        shared, size = command.shared_bytes, kernel.argument_bytes
         if shared > kernel.shared_bytes_allowed:
             kernel.allow_shared_bytes()
-        if length <= _BUFFER_BYTES and not command.cooperative:
-            self._buffer[:length] = command.arguments
-            self._size[0] = size = kernel.argument_bytes
+        if size <= _MOST_BYTES_IN_EXTRA and not command.cooperative:
+            kernel.write_sized(self._buffer, 0, size, command.arguments)
             x, y, z = command.grid
             wide, high, deep = command.block
             function, stream, null = kernel.function, self.native_handle, self._null

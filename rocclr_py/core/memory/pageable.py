@@ -21,6 +21,7 @@ _vector, _two_vectors = struct.Struct("2N").pack, struct.Struct("4N").pack
 #: Takes bytes that are read only to see whether they can be.
 _scratch = ctypes.create_string_buffer(1024)
 _TO_SCRATCH = _vector(ctypes.addressof(_scratch), len(_scratch))
+#: Spares every small copy a system call. Only for writes to the scratch, as C may fork unseen.
 _process = os.getpid()
 
 
@@ -45,7 +46,7 @@ def is_readable(address: int, size: int) -> bool:
 def is_writable(address: int, size: int) -> bool:
     """Have the kernel copy a readable range's first and last byte onto themselves."""
     ends = _two_vectors(address, 1, address + size - 1, 1)
-    count = _copy(_process, ends, 2, ends, 2, 0)
+    count = _copy(os.getpid(), ends, 2, ends, 2, 0)
     return count == 2 or (count < 0 and ctypes.get_errno() != errno.EFAULT)
 
 
@@ -57,14 +58,14 @@ def page_probe(ranges: Iterable[tuple[int, int]]) -> tuple[Callable[[], int], in
     ends = [end for address, size in ranges for end in (address, address + size - 1)]
     pages = {end - end % mmap.PAGESIZE for end in ends}
     vectors = b"".join(_vector(page, 1) for page in pages)
-    arguments = _process, vectors, len(pages), _TO_SCRATCH, 1, 0
+    arguments = os.getpid(), vectors, len(pages), _TO_SCRATCH, 1, 0
     return functools.partial(_quick_copy, *arguments) if pages else int, len(pages)
 
 
 def try_read(address: int, size: int) -> bytes | None:
     data = ctypes.create_string_buffer(size)
     vectors = _vector(address, size), 1, _vector(ctypes.addressof(data), size), 1
-    return data.raw if _copy(_process, *vectors, 0) == size else None
+    return data.raw if _copy(os.getpid(), *vectors, 0) == size else None
 
 
 def check_pageable(address: int, size: int, what: str) -> None:

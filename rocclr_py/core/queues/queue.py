@@ -69,17 +69,22 @@ class HostQueue(Dispatcher):
                     break
             else:
                 try:
-                    with self._lock:
-                        if self.direct:
-                            # First, so that Ctrl-C cannot leave work uncounted.
-                            self.submitted += 1
-                            self._handlers[type(command)](command)
-                            return
+                    self._lock.acquire()  # `with` takes twice as long.
+                    if self.direct:
+                        # First, so that Ctrl-C cannot leave work uncounted.
+                        self.submitted += 1
+                        self._handlers[type(command)](command)
+                        return
                 except KernelFault as fault:
                     self.device.raise_fault(fault)
                 except BaseException as error:
                     self._note_interrupt(error)
                     raise
+                finally:
+                    try:  # noqa: SIM105
+                        self._lock.release()
+                    except RuntimeError:
+                        pass  # Ctrl-C broke off the wait for it.
         self._capture_or_submit(command, keep, origin)
 
     def copy_now(self, command: Copy) -> bool:
