@@ -3,11 +3,12 @@
 Control flow is plain jumps, unless lanes can drift apart and only some may reach a warp operation.
 Then every lane visits every *stop* in program order: the sync points, and the ends of loops that
 hold one. A lane notes in ``place`` the block that it wants next, and skips the code before it. So
-each warp operation involves exactly the lanes that it would on AMD.
+each warp operation involves exactly the lanes that it would on AMD. Waiting loops take `turns`.
 """
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from pathlib import Path
 
 from rocclr_py.compiler.code_object import CodeObject
@@ -20,7 +21,7 @@ from rocclr_py.compiler.lanes.lockstep import drop_fences_at_sync_points, keep_w
 from rocclr_py.compiler.lanes.matrix_batches import batch_matrix_products
 from rocclr_py.compiler.lanes.recursion import keep_recursion_in_step
 from rocclr_py.compiler.lanes.regions import isolate_sync_points
-from rocclr_py.compiler.lanes.waiting import synchronises, waiting_loops
+from rocclr_py.compiler.lanes.turns import Holding, split_into_turns
 from rocclr_py.compiler.portable.form import Block, Function, Value
 from rocclr_py.compiler.portable.loops import Structure
 from rocclr_py.compiler.portable.operations import SYNC_POINTS, Trait, having
@@ -38,17 +39,17 @@ _STACK_BYTES = 2048
 def translate(code: CodeObject, symbol: str, has_lockstep: bool) -> str:
     kernel = lower_kernel(code, symbol, as_for_gpu=True)
     signature, text = code.kernels[symbol], Text()
-    # A lane may be waiting for one that is further on, which a join would hold back for ever.
-    loops = (waiting_loops(Structure(function)) for function in kernel.functions)
-    may_wait = any(synchronises(poll) for each in loops for poll in each.values())
+    turns: Collection[Block] = ()
     # The GPUs that run in step are AMD's, which have the matrix cores themselves.
-    if not has_lockstep:
-        keep_recursion_in_step(kernel, None, _STACK_BYTES)
-        batch_matrix_products(kernel.function)
-    if has_lockstep or may_wait:
+    if has_lockstep:
         drop_fences_at_sync_points(kernel.function)
     else:
+        keep_recursion_in_step(kernel, None, _STACK_BYTES)
+        batch_matrix_products(kernel.function)
         keep_warps_in_step(kernel.function)
+        # A lane may wait for a neighbour, which a warp operation must not hold back for ever.
+        if any(value.op in _WARP_WIDE for value in kernel.function.values()):
+            turns = split_into_turns(kernel.function)
     for function in kernel.functions:
         isolate_sync_points(function)
 
@@ -76,7 +77,10 @@ def translate(code: CodeObject, symbol: str, has_lockstep: bool) -> str:
     for function, head in heads.items():
         with text.braces(head):
             instructions = Instructions(text, names, code.data, products)
-            _Flow(function, text, instructions, None if has_lockstep else kernel.warp_size).write()
+            lanes = None if has_lockstep else kernel.warp_size
+            _Flow(
+                function, text, instructions, lanes, turns if function is kernel.function else ()
+            ).write()
     body = text.render()
     headers = [*_HEADERS, *[_EMIT / "printed_length.h"] * ("rc_printed_length" in body)]
     return "".join(path.read_text("utf-8") for path in headers) + body
@@ -88,20 +92,28 @@ def _sync_point(block: Block) -> Value | None:
 
 class _Flow:
     def __init__(
-        self, function: Function, text: Text, instructions: Instructions, lanes: int | None
+        self,
+        function: Function,
+        text: Text,
+        instructions: Instructions,
+        lanes: int | None,
+        turns: Collection[Block],
     ) -> None:
         """``lanes`` is the size of the warps to keep in step; None leaves that to the GPU."""
         self._structure = structure = Structure(function)
         self._text, self._instructions = text, instructions
         syncs = {block: sync for block in structure.order if (sync := _sync_point(block))}
-        if not (
+        if not turns and not (
             lanes
             and any(sync.op in _WARP_WIDE for sync in syncs.values())
             and across_warp(structure, lanes).partial & syncs.keys()
         ):
             syncs = {}
         #: The loops that hold a stop, by their exit.
-        self._loops = {loop.exit: loop for loop in structure.loops if loop.blocks & syncs.keys()}
+        self._loops = {
+            loop.exit: loop for loop in structure.loops if loop.blocks & {*syncs, *turns}
+        }
+        self._holding = Holding(structure, turns)
         self._stops = {*syncs, *self._loops, *(loop.header for loop in self._loops.values())}
         #: Each runs from one stop to the next.
         self._regions: list[list[Block]] = []
@@ -114,25 +126,31 @@ class _Flow:
     def write(self) -> None:
         text, rank = self._text, self._structure.rank
         text.line("u32 place = 0;")
+        text.line("bool active;")
         for index, region in enumerate(self._regions):
             if index:
                 self._write_stop(index, region)
             for block in region:
                 text.line(f"block{rank(block)}:;")
                 self._write_block(block)
-        text.line(f"stop{len(self._regions)}: __builtin_unreachable();")
+        again = "goto stop1" if self._holding.yielding else "__builtin_unreachable()"
+        text.line(f"stop{len(self._regions)}: {again};")
 
     def _write_stop(self, index: int, region: list[Block]) -> None:
         text, rank, first = self._text, self._structure.rank, region[0]
         text.line(f"stop{index}:;")
-        if loop := self._loops.get(first):
+        if (loop := self._loops.get(first)) and loop not in self._holding.yielding:
             again = f"rc_ballot(place == {rank(loop.header)})"
             text.line(f"if ({again}) goto stop{self._region[loop.header]};")
+        text.line(f"active = place == {rank(first)};")
         if sync := _sync_point(first):
-            self._instructions.write_sync_point(sync, f"(place == {rank(first)})")
-        for block in region:
+            if self._holding.may_hold(first):
+                text.line(f"active &= !rc_ballot({self._holding.is_behind(first)});")
+            self._instructions.write_sync_point(sync, "active")
+        text.line(f"if (active) goto block{rank(first)};")
+        for block in region[1:]:
             sources = {self._region[each] for each in self._structure.predecessors[block]}
-            if block is first or sources != {index}:
+            if sources != {index}:
                 text.line(f"if (place == {rank(block)}) goto block{rank(block)};")
         text.line(f"goto stop{index + 1};")
 

@@ -6,9 +6,7 @@ thread notes in ``place`` the block that it wants next, and skips the regions be
 the earliest point runs first, as on the CPU. Barriers then appear only in straight code and in
 loops that the whole block leaves at once, which is the form that every driver compiles well.
 
-A loop that waits for another thread would never end in that form. So if there is one, all regions
-are in one outer loop. Each pass of it gives every waiting loop one *turn*, and a thread is held
-at a point while one that must get there first is still behind.
+A loop that waits for another thread would never end in that form, so such loops take `turns`.
 """
 
 from __future__ import annotations
@@ -18,18 +16,10 @@ from collections.abc import Collection, Mapping
 from rocclr_py.compiler.emit.matrix import Products
 from rocclr_py.compiler.emit.text import Text
 from rocclr_py.compiler.lanes.divergence import across_block
-from rocclr_py.compiler.lanes.regions import has_sync_point
-from rocclr_py.compiler.lanes.waiting import (
-    Precedence,
-    lengthen_turns,
-    lock_loops,
-    runs_of,
-    waiting_loops,
-)
-from rocclr_py.compiler.portable.form import Block, Function, Type, Value
+from rocclr_py.compiler.lanes.turns import Holding
+from rocclr_py.compiler.portable.form import Block, Value
 from rocclr_py.compiler.portable.loops import Loop, Structure
 from rocclr_py.compiler.portable.operations import BLOCK_SYNC_POINTS, MAY_STOP, SYNC_POINTS
-from rocclr_py.compiler.portable.verifier import compiler_pass
 from rocclr_py.compiler.targets.opencl import Features
 from rocclr_py.compiler.targets.opencl.instructions import Instructions
 from rocclr_py.compiler.targets.opencl.switching import write_switch
@@ -40,22 +30,6 @@ _MOST_COPIES = 3
 
 def _sync(block: Block) -> Value | None:
     return block.body[0] if block.body and block.body[0].op in SYNC_POINTS else None
-
-
-@compiler_pass
-def split_into_turns(function: Function) -> dict[Block, Value]:
-    """Returns the header at which each waiting loop's turn starts, with what the loop polls."""
-    structure = Structure(function)
-    waiting, locks = waiting_loops(structure), lock_loops(structure)
-    headers = lengthen_turns(structure, ())
-    # While some lanes wait, the others of their warp must not get an iteration ahead.
-    for loop in structure.loops if waiting else ():
-        if has_sync_point(loop.blocks):
-            (preheader,) = structure.forward_predecessors(loop.header)
-            preheader.body.append(Value("join", Type.VOID))
-        if loop not in locks and any(each.blocks < loop.blocks for each in waiting):
-            loop.tail.body.append(Value("sync_warp", Type.VOID))
-    return dict(zip(headers, waiting.values(), strict=True))
 
 
 class Flow:
@@ -71,9 +45,7 @@ class Flow:
         self._partial = across_block(structure, loads_agree=True).partial
         self._turns = turns
         self.products = Products(structure.function)
-        #: The loops that run one iteration in each pass of the outer loop.
-        self._yielding = {loop for loop in structure.loops if not loop.blocks.isdisjoint(turns)}
-        self._precedence = Precedence(structure)
+        self._holding = Holding(structure, turns)
         syncs = {block: sync for block in structure.order if (sync := _sync(block))}
         #: Why the code is cut into regions; None if it is not.
         self.reason = self._find_reason(syncs, features.pocl)
@@ -175,7 +147,7 @@ class Flow:
         index = 0
         while index < len(regions):
             loop = self._structure.headed_by.get(regions[index][0])
-            if loop is None or loop is inside or loop in self._yielding:
+            if loop is None or loop is inside or loop in self._holding.yielding:
                 self._write_region(regions[index])
                 index += 1
                 continue
@@ -192,15 +164,10 @@ class Flow:
 
     def _find_active(self, point: Block, sync: Value) -> None:
         """Set ``active`` in the threads that are at a point, and need not wait for any other."""
-        text, place = self._text, self._place(point)
+        text, place, behind = self._text, self._place(point), self._holding.is_behind(point)
         if sync.op in BLOCK_SYNC_POINTS:
-            # A thread may also be in a later loop, in the previous iteration of an outer one.
-            headers = sorted(self._place(loop.header) for loop in self._yielding)
-            later = "".join(f" | (place == {each})" for each in headers if each > place)
-            text.line(f"active = !RC_BLOCK_ANY((place < {place}){later}) & (place == {place});")
+            text.line(f"active = !RC_BLOCK_ANY({behind}) & (place == {place});")
             return
-        runs = runs_of(map(self._place, self._precedence.before(point)))
-        behind = " | ".join(f"(place - {run.start}u < {len(run)}u)" for run in runs)
         text.line(f"RC_VOTE({behind});")
         text.line(f"active = place == {place} && !RC_BALLOT;")
 
@@ -218,7 +185,7 @@ class Flow:
     def _write_region(self, region: list[Block]) -> None:
         text, first = self._text, region[0]
         if sync := _sync(first):
-            may_be_held = any(self._place(k.header) < self._place(first) for k in self._yielding)
+            may_be_held = self._holding.may_hold(first)
             if may_be_held:
                 self._find_active(first, sync)
             else:

@@ -13,11 +13,12 @@ from rocclr_py.compiler.ir.types import round_up
 from rocclr_py.compiler.lanes.lockstep import keep_warps_in_step
 from rocclr_py.compiler.lanes.matrix_batches import batch_matrix_products
 from rocclr_py.compiler.lanes.regions import has_sync_point, isolate_sync_points
+from rocclr_py.compiler.lanes.turns import split_into_turns
 from rocclr_py.compiler.portable.builder import remove_unused
 from rocclr_py.compiler.portable.form import Kernel, Type, Value
 from rocclr_py.compiler.portable.loops import Structure
 from rocclr_py.compiler.targets.opencl import KERNEL_NAME, Features, KernelSource
-from rocclr_py.compiler.targets.opencl.flow import Flow, split_into_turns
+from rocclr_py.compiler.targets.opencl.flow import Flow
 from rocclr_py.compiler.targets.opencl.instructions import Instructions
 from rocclr_py.compiler.targets.opencl.pocl import fence_movable_stores
 from rocclr_py.compiler.targets.opencl.spaces import Pointers

@@ -29,6 +29,22 @@ extern "C" __global__ void divergent(int *v) {
     row[t] = row[t ^ 1] + x;
     v[t] = row[t ^ 2] + __syncthreads_count(x & 4);
 }
+__device__ int climb(int n) { return n ? climb(n - 1) * 3 + __popcll(__activemask()) : 1; }
+extern "C" __global__ void waits(int *v) {
+    __shared__ volatile int row[96];
+    __shared__ int lock, flag, total;
+    int t = threadIdx.x;
+    lock = flag = total = 0;
+    __syncthreads();
+    if (t == 0) while (!atomicAdd(&flag, 0)) {}
+    else if (t == 9) atomicExch(&flag, __ballot(1));
+    while (atomicCAS(&lock, 0, 1)) {}
+    *(volatile int *)&total += v[t];
+    atomicExch(&lock, 0);
+    __syncthreads();
+    row[t] = total + climb(t % 4);
+    v[t] = row[t ^ 1];
+}
 extern "C" __global__ void converged(int *v) {
     int x = v[threadIdx.x];
     for (int distance = 16; distance; distance /= 2) x += __shfl_down(x, distance);
@@ -54,7 +70,7 @@ def code():
     return compile_sources([Source(SOURCE)], Target("sm_90", 32))
 
 
-@pytest.mark.parametrize("name", ["divergent", "converged", "arithmetic"])
+@pytest.mark.parametrize("name", ["divergent", "waits", "converged", "arithmetic"])
 def test_it_gives_the_originals_results(code, name):
     values = np.random.default_rng(5).integers(1, 900, 102, np.int32)
     with rc.Runtime("cpu", warp_size=32):
