@@ -11,7 +11,7 @@ from typing import Any, ParamSpec, TypeVar
 import pyopencl as cl
 
 from rocclr_py.backend import HipError, hipError_t
-from rocclr_py_opencl import loader_lock
+from rocclr_py.backend.opencl import without_loader_lock
 
 _P = ParamSpec("_P")
 _T = TypeVar("_T")
@@ -45,9 +45,7 @@ def checked(function: Callable[_P, _T]) -> Callable[_P, _T]:
     @functools.wraps(function)
     def call(*args: _P.args, **kwargs: _P.kwargs) -> _T:
         try:
-            if loader_lock.is_held():
-                return loader_lock.call_without(function, *args, **kwargs)
-            return function(*args, **kwargs)
+            return without_loader_lock(function, *args, **kwargs)
         except cl.Error as error:
             raise failure(error.routine, error.code) from error
 

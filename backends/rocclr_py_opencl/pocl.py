@@ -12,7 +12,7 @@ import pyopencl as cl
 
 from rocclr_py.backend import BackendUnavailable
 from rocclr_py.backend.host import host_features
-from rocclr_py_opencl import loader_lock
+from rocclr_py.backend.opencl import share_loader_lock
 
 _UNKNOWN_CPU = b"generic\0"
 #: By a feature that each one has. No name may be longer than the one that it replaces.
@@ -35,7 +35,7 @@ def prepare(device: cl.Device) -> None:
         raise BackendUnavailable("PoCL links kernels with `ld`: install binutils", broken=True)
     if "x86_64" in device.version and device.version.endswith("-generic"):
         _name_cpu(device)
-    loader_lock.find()
+    share_loader_lock()
     # PoCL 7 computes some values again after a barrier, loads among them, though their memory may
     # have changed. It reads this at each build, so it may already be loaded.
     os.putenv("POCL_PREGION_VALUE_REMAT", "0")

@@ -3,6 +3,7 @@
 It is apart from `rocclr_py.backend` because importing it loads the compiler.
 """
 
+from rocclr_py.backend.loader_lock import share_loader_lock, without_loader_lock
 from rocclr_py.compiler.targets.opencl import (
     KERNEL_NAME,
     Features,
@@ -16,5 +17,7 @@ __all__ = [
     "Features",
     "KernelParameter",
     "KernelSource",
+    "share_loader_lock",
     "translate_kernel",
+    "without_loader_lock",
 ]

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from rocclr_py.backend import Command, Fence
+from rocclr_py.backend.loader_lock import without_loader_lock
 from rocclr_py.errors import HipError
 from rocclr_py.status import hipError_t
 
@@ -100,7 +101,8 @@ class Marker(Command):
         if self.position <= queue.completed:
             return True
         if not self.dispatched:
-            return False
+            # The worker may be waiting for a kernel that the driver has yet to load.
+            return without_loader_lock(lambda: self.dispatched and self.peek())
         try:
             if self.fence is not None and not call_backend("peek", self.fence.peek):
                 return False
@@ -120,7 +122,7 @@ class Marker(Command):
         if not self.dispatched:
             queue.refuse_held_up(self)
         try:
-            queue.await_dispatch(self)
+            without_loader_lock(queue.await_dispatch, self)
             if self.fence is not None:
                 call_backend("wait", self.fence.wait)
         except HipError as error:

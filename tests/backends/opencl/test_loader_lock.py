@@ -15,7 +15,7 @@ __attribute__((constructor)) static void call(void) { ((void (*)(void))atol(gete
 """
 
 
-@pytest.mark.parametrize("calls_host", [False], ids=["alone"])
+@pytest.mark.parametrize("calls_host", [False, True], ids=["alone", "before a callback"])
 def test_a_constructor_waits_for_a_kernel(opencl, monkeypatch, calls_host):
     program = rc.Program(f"__global__ void k(int* o) {{ *o = {8100 + calls_host}; }}")
     out, stream, results = rc.zeros(1, np.int32), rc.Stream(), []

@@ -1,14 +1,14 @@
 """Lets a library's static constructor wait for a kernel on PoCL.
 
 glibc holds its loader's lock while ``dlopen`` runs constructors, and PoCL loads each kernel on a
-thread of its own, which needs that lock. So the constructor's thread gives it up during each call
-of the driver. The loader is then in the state in which a constructor may itself call ``dlopen``.
+thread of its own, which needs that lock. So the constructor's thread gives it up while it calls
+the driver or waits. The loader is then in a state in which a constructor may call ``dlopen``.
 """
 
 from __future__ import annotations
 
 import ctypes
-import platform
+import os
 import threading
 import time
 from collections.abc import Callable
@@ -18,7 +18,7 @@ _P = ParamSpec("_P")
 _T = TypeVar("_T")
 
 _RECURSIVE, _CONTENDED = 1, 2
-_MUTEX_BYTES = 48 if platform.machine() == "aarch64" else 40
+_MUTEX_BYTES = 48 if os.uname().machine == "aarch64" else 40
 #: The lock lies within this many bytes of the start of the loader's state.
 _SEARCHED_BYTES = 3072
 #: For a thread that was waiting for the lock to take it, even if the call was only a query.
@@ -32,19 +32,19 @@ class _Mutex(ctypes.Structure):
 
 
 _libc = ctypes.CDLL(None)
+# Looking a symbol up takes the lock too, so it is done ahead.
 _lock, _unlock = _libc.pthread_mutex_lock, _libc.pthread_mutex_unlock
 #: Nobody holds this one, which stands in until the loader's is found.
 _mutex = _Mutex()
 
 
-def find() -> None:
-    """Look for the first of two adjacent recursive mutexes.
+def share_loader_lock() -> None:
+    """Let `without_loader_lock` take effect, for a driver whose threads load libraries.
 
+    The lock is the first of two adjacent recursive mutexes in the loader's state.
     A wrong guess is harmless, since only a mutex that names this thread as its owner is touched.
     """
     global _mutex
-    if platform.libc_ver()[0] != "glibc":
-        return
     state = ctypes.addressof(ctypes.c_char.in_dll(_libc, "_rtld_global"))
     for address in range(state, state + _SEARCHED_BYTES, 8):
         first, second = (_Mutex.from_address(address + n * _MUTEX_BYTES) for n in range(2))
@@ -53,12 +53,10 @@ def find() -> None:
             return
 
 
-def is_held() -> bool:
-    """Whether this thread is inside ``dlopen`` or ``dlclose``."""
-    return bool(_mutex.owner and _mutex.owner == threading.get_native_id())
-
-
-def call_without(function: Callable[_P, _T], *args: _P.args, **kwargs: _P.kwargs) -> _T:
+def without_loader_lock(function: Callable[_P, _T], *args: _P.args, **kwargs: _P.kwargs) -> _T:
+    """Call a function. If this thread is inside ``dlopen``, others may load libraries meanwhile."""
+    if not _mutex.owner or _mutex.owner != threading.get_native_id():
+        return function(*args, **kwargs)
     depth, is_wanted = _mutex.count, _mutex.state == _CONTENDED
     for _ in range(depth):
         _unlock(ctypes.byref(_mutex))
