@@ -21,6 +21,7 @@ SYMBOLS = {
     "hipSetDevice": "cuCtxSetCurrent",
     "hipDeviceCanAccessPeer": "cuDeviceCanAccessPeer",
     "hipDeviceEnablePeerAccess": "cuCtxEnablePeerAccess",
+    "hipDeviceSetLimit": "cuCtxSetLimit",
     "hipMemGetInfo": "cuMemGetInfo_v2",
     "hipMalloc": "cuMemAlloc_v2",
     "hipHostMalloc": "cuMemHostAlloc",

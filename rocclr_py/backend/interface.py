@@ -389,6 +389,9 @@ class Backend(abc.ABC):
     def set_peer_access(self, device: int, peer: int, enabled: bool) -> None:  # noqa: B027
         """Let kernels on ``device`` reach memory of ``peer``, or stop them."""
 
+    def set_stack_size(self, device: int, size: int) -> None:  # noqa: B027
+        """Give each thread of later kernels a stack of this many bytes, if it has a small one."""
+
     def export_memory(self, device: int, address: int) -> bytes:
         """Return a token, of any length, with which another process opens an allocation."""
         raise unsupported("sharing memory between processes")

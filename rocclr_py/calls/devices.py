@@ -47,7 +47,7 @@ class _Attributes(dict[tuple[int, hipDeviceAttribute_t], int]):
 
 
 class _StackSizes(dict[int, int]):
-    """By device. Backends size a kernel's stack themselves, so this is only reported back."""
+    """By device."""
 
 
 class _Logging:
@@ -186,7 +186,9 @@ def hipDeviceGetLimit(limit: hipLimit_t) -> int:
 def hipDeviceSetLimit(limit: hipLimit_t, value: int) -> None:
     if limit is not hipLimit_t.hipLimitMallocHeapSize or value > _HEAP_BYTES:
         _require_stack_size(limit)
-        state(_StackSizes)[device_of().index] = value
+        device = device_of()
+        device.runtime.backend.set_stack_size(device.ordinal, value)
+        state(_StackSizes)[device.index] = value
 
 
 def _require_stack_size(limit: hipLimit_t) -> None:

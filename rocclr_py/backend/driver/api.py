@@ -28,7 +28,7 @@ _FUNCTIONS = """
     hipEventDestroy hipEventRecord hipEventQuery hipEventSynchronize hipEventElapsedTime
     hipStreamBeginCapture hipStreamEndCapture hipStreamGetCaptureInfo_v2
     hipStreamUpdateCaptureDependencies hipGraphInstantiateWithFlags hipGraphDestroy hipGraphLaunch
-    hipGraphExecDestroy
+    hipGraphExecDestroy hipDeviceSetLimit
 """
 #: Those that every launch or wait calls.
 _FREQUENT = ("hipModuleLaunchKernel", "hipGraphLaunch", "hipEventRecord", "hipEventQuery")

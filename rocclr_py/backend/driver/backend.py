@@ -70,6 +70,7 @@ class DriverBackend(Backend):
     def __init__(self, driver: Driver) -> None:
         self.driver = driver
         self._devices = [self._describe(device) for device in range(driver.device_count)]
+        self._stack_bytes = [0] * driver.device_count
         self._events = [EventPool(driver, device) for device in range(driver.device_count)]
 
     @abc.abstractmethod
@@ -132,6 +133,11 @@ class DriverBackend(Backend):
             if error.code != hipError_t.hipErrorPeerAccessAlreadyEnabled:
                 raise
 
+    def set_stack_size(self, device: int, size: int) -> None:
+        limit = self.driver.constant("hipLimitStackSize")
+        self.driver.call(device, "hipDeviceSetLimit", limit, size)
+        self._stack_bytes[device] = size
+
     def export_memory(self, device: int, address: int) -> bytes:
         token = hip_struct("hipIpcMemHandle_t")
         self.driver.call(device, "hipIpcGetMemHandle", self.driver.address(token), address)
@@ -163,7 +169,7 @@ class DriverBackend(Backend):
         if code.native is None:
             from rocclr_py.backend.driver.translated import TranslatedModule
 
-            return TranslatedModule(self, device, code)
+            return TranslatedModule(self, device, code, lambda: self._stack_bytes[device])
         if any(kernel.prints for kernel in code.kernels.values()):
             self._events[device].prints = True
         return DriverModule(self.driver, device, code)

@@ -72,9 +72,9 @@ class Builder:
         frontend.save_temps(code, sources)
         return code
 
-    def translate(self, code: CodeObject, symbol: str) -> CodeObject:
+    def translate(self, code: CodeObject, symbol: str, stack_bytes: int = 0) -> CodeObject:
         """Build one kernel of a code object that has no binary."""
-        text = translate_kernel(code, symbol, self.compiler.has_lockstep)
+        text = translate_kernel(code, symbol, self.compiler.has_lockstep, stack_bytes)
         kept = filter(_FLOAT_OPTIONS.fullmatch, code.sources[0].options)
         options = ("-ffp-contract=off", "-fno-strict-aliasing", *kept)
         return self._cached([frontend.seal(Source(text, "translated.hip", options))], None)

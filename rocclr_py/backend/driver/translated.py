@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import attrs
@@ -24,7 +25,11 @@ _PATH = ExecutionPath("translated", "the GPU runs our compiler's code, as its ve
 class TranslatedModule(Module):
     """One block of data, and a driver's module for each kernel."""
 
-    def __init__(self, backend: DriverBackend, device: int, code: CodeObject) -> None:
+    def __init__(
+        self, backend: DriverBackend, device: int, code: CodeObject, stack_bytes: Callable[[], int]
+    ) -> None:
+        """``stack_bytes`` gives the limit that the program has set by then."""
+        self._stack_bytes = stack_bytes
         self._backend, self._device, self._code = backend, device, code
         self._modules: list[Module] = []
         texts = (text for each in code.sources for text in (each.text, *each.headers.values()))
@@ -39,7 +44,8 @@ class TranslatedModule(Module):
 
     def kernel(self, symbol: str) -> Kernel:
         builder = Builder(self._backend.compiler(self._device), self._code.target)
-        module = self._backend.load(self._device, builder.translate(self._code, symbol))
+        built = builder.translate(self._code, symbol, self._stack_bytes())
+        module = self._backend.load(self._device, built)
         self._modules.append(module)
         self._write(module.variable(DATA_NAME), self._data.to_bytes(8, "little"), MemoryKind.DEVICE)
         kernel = module.kernel(KERNEL_NAME)

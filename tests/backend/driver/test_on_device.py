@@ -57,6 +57,22 @@ def calls(backend, monkeypatch):
     return names
 
 
+def test_the_stack_limit_reaches_the_driver(backend):
+    source = """__device__ int sum(volatile int* below, int n) {
+        volatile int own = *below + 1;
+        return n ? sum(&own, n - 1) + own : 0;
+    }
+    __global__ void k(int* o, int n) { int zero = 0; *o = sum(&zero, n); }"""
+    limit, out = hip.hipLimit_t.hipLimitStackSize, rc.zeros(1, np.int32)
+    try:
+        assert not hip.hipDeviceSetLimit(limit, 32768)[0]
+        rc.Program(source).kernel("k")[1, 1](out, 200)
+        assert out.numpy()[0] == 20100
+        assert hip.hipDeviceSetLimit(limit, 2**30)[0]
+    finally:
+        hip.hipDeviceSetLimit(limit, 1024)
+
+
 def test_a_graph_of_100_kernels_replays_as_one_native_launch(program, calls):
     kernel, total, stream = program.kernel("count"), rc.zeros(1, np.int32), rc.Stream()
     with stream.capture() as graph:

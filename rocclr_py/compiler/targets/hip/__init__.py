@@ -16,12 +16,18 @@ KERNEL_NAME = "rc_kernel"
 DATA_NAME = "rc_data"
 
 
-def translate_kernel(code: CodeObject, symbol: str, has_lockstep: bool) -> str:
-    """Translate through the cache, for a GPU whose warps do or do not run in step by nature."""
+def translate_kernel(
+    code: CodeObject, symbol: str, has_lockstep: bool, stack_bytes: int = 0
+) -> str:
+    """Translate through the cache, for a GPU whose warps do or do not run in step by nature.
+
+    ``stack_bytes`` is what the program has asked for, for recursion.
+    """
 
     def build() -> bytes:
         from rocclr_py.compiler.targets.hip.translate import translate
 
-        return translate(code, symbol, has_lockstep).encode()
+        return translate(code, symbol, has_lockstep, stack_bytes).encode()
 
-    return cache.get_bytes(cache_entry(code, symbol, has_lockstep) + ".hip", build).decode()
+    entry = cache_entry(code, symbol, has_lockstep, stack_bytes) + ".hip"
+    return cache.get_bytes(entry, build).decode()

@@ -33,10 +33,10 @@ _EMIT = Path(__file__).parents[2] / "emit"
 _HEADERS = (Path(__file__).parent / "prelude.h", _EMIT / "updates.h")
 _WARP_WIDE = having(Trait.WARP_WIDE)
 #: For recursion. It is small, since a GPU sets it aside for every thread that it can hold.
-_STACK_BYTES = 2048
+_LEAST_STACK_BYTES = 2048
 
 
-def translate(code: CodeObject, symbol: str, has_lockstep: bool) -> str:
+def translate(code: CodeObject, symbol: str, has_lockstep: bool, stack_bytes: int) -> str:
     kernel = lower_kernel(code, symbol, as_for_gpu=True)
     signature, text = code.kernels[symbol], Text()
     turns: Collection[Block] = ()
@@ -44,7 +44,7 @@ def translate(code: CodeObject, symbol: str, has_lockstep: bool) -> str:
     if has_lockstep:
         drop_fences_at_sync_points(kernel.function)
     else:
-        keep_recursion_in_step(kernel, None, _STACK_BYTES)
+        keep_recursion_in_step(kernel, None, max(stack_bytes, _LEAST_STACK_BYTES))
         batch_matrix_products(kernel.function)
         keep_warps_in_step(kernel.function)
         # A lane may wait for a neighbour, which a warp operation must not hold back for ever.
