@@ -16,8 +16,9 @@ from collections.abc import Collection, Iterator, Sequence
 
 import attrs
 
-from rocclr_py.compiler.ir.types import round_up
+from rocclr_py.compiler.ir.types import Integer, round_up
 from rocclr_py.compiler.lanes.waiting import waiting_loops
+from rocclr_py.compiler.portable import memory
 from rocclr_py.compiler.portable.builder import Builder, remove_unused, split_block
 from rocclr_py.compiler.portable.form import (
     Access,
@@ -218,10 +219,15 @@ class _Loop:
 
     def _load(self, address: Value, type: Type) -> Value:
         build = self._build
+        if type is Type.I128:
+            return memory.load(build, Integer(type.bits), address, _SLOT)[0]
         return build.resize(build.emit("load", _slot_type(type), address, attr=_SLOT), type)
 
     def _store(self, address: Value, value: Value) -> None:
         build = self._build
+        if value.type is Type.I128:
+            memory.store(build, Integer(value.type.bits), address, [value], _SLOT)
+            return
         word = build.resize(value, _slot_type(value.type))
         build.emit("store", Type.VOID, address, word, attr=_SLOT)
 

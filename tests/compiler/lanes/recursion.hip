@@ -93,7 +93,7 @@ KERNEL(barriers) {
     out[threadIdx.x] = rotate(s, n, 0);
 }
 
-__device__ int bottomless(int n) {
+__device__ int bottomless(__int128 n) {
     return n ? __shfl_xor(bottomless(n - 1), 1) + 1 : 0; // overflows
 }
 
