@@ -59,5 +59,7 @@ class Sdk:
 
 
 @pytest.fixture(scope="session")
-def sdk(tmp_path_factory):
-    return Sdk(tmp_path_factory.mktemp("data"))
+def sdk(request, tmp_path_factory):
+    # The workers of one run share the folder, which takes seconds to build.
+    own = tmp_path_factory.getbasetemp()
+    return Sdk((own.parent if hasattr(request.config, "workerinput") else own) / "data")

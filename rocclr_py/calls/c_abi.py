@@ -16,8 +16,6 @@ from rocclr_py.errors import HipError
 from rocclr_py.spec import enums, structs
 from rocclr_py.status import hipError_t
 
-#: The C library's name. It is not AMD's, so both libraries can be in one process.
-SONAME = "librocclr_hip.so.1"
 _ASSERT = hipError_t.hipErrorAssert
 
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from rocclr_py import spec
-from rocclr_py.calls import c_abi
+from rocclr_py.calls import c_abi, libraries
 from rocclr_py.calls.handles import null_stream
 from rocclr_py.calls.host_memory import function_address, read_text
 from rocclr_py.calls.status import PartialFailure
@@ -50,7 +50,7 @@ def _address(name: str) -> int:
     """A C program gets its library's export. Python has no library, and gets a callback."""
     function = spec.function(name)
     try:
-        return function_address(ctypes.CDLL(c_abi.SONAME, os.RTLD_NOLOAD)[function.symbol])
+        return function_address(ctypes.CDLL(libraries.SONAME, os.RTLD_NOLOAD)[function.symbol])
     except OSError:
         return function_address(_callback(function))
 

@@ -15,6 +15,8 @@ from rocclr_py.errors import HipError
 from rocclr_py.spec import enums
 
 GROUP = "rocclr_py.libraries"
+#: The C library's name. It is not AMD's, so both libraries can be in one process.
+SONAME = "librocclr_hip.so.1"
 
 #: Those that have been imported, by name.
 defined: dict[str, Library] = {}

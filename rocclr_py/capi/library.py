@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from rocclr_py import spec
-from rocclr_py.calls.c_abi import SONAME as SONAME
+from rocclr_py.calls.libraries import SONAME as SONAME
 from rocclr_py.calls.libraries import Library
 from rocclr_py.capi.embedded import quoted
 from rocclr_py.compiler import toolchain

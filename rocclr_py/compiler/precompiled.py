@@ -29,9 +29,9 @@ def header(flags: Sequence[str], edit: Callable[[bytes], bytes] = bytes) -> Path
                 raise CompileError(result.stderr)
             return edit((folder / "prelude.pch").read_bytes())
 
-    name = cache.key(image.release_fingerprint(), toolchain.host_fingerprint(), *flags)
+    host = toolchain.host_fingerprint() if any(f.endswith("=native") for f in flags) else ""
     try:
-        return cache.get_file(f"{name}.pch", build)
+        return cache.get_file(cache.key(image.release_fingerprint(), host, *flags) + ".pch", build)
     except HipError:
         return None  # The disk is full, or an option is wrong, which the compile will report.
 

@@ -7,12 +7,13 @@ outlives the kernel cache, an upgrade and the Python environment itself.
 from __future__ import annotations
 
 import fcntl
+import functools
 import importlib.util
 import os
 import re
 import shlex
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import platformdirs
@@ -93,11 +94,17 @@ def _build(root: Path) -> None:
         write_whole(root / name, content)
         (root / name).chmod(mode)
 
-    # Linkers copy a soname into the program. An absolute one needs no search path at run time,
-    # which a build that links with g++ does not set.
-    sonames = {library.SONAME: library.SONAME, "libamdhip64.so": str(root / "lib" / library.SONAME)}
-    for name, soname in sonames.items():
-        write(f"lib/{name}", library.build(soname, _python_path()), 0o755)
+    def write_library(name: str, soname: str, build: Callable[[str], bytes]) -> None:
+        # Linkers copy a soname into the program. An absolute one needs no search path at run time,
+        # which a build that links with g++ does not set.
+        absolute = os.fsencode(root / "lib" / soname)
+        built = build(os.fsdecode(absolute))
+        write(f"lib/lib{name}.so", built, 0o755)
+        # The second differs only in its soname, and building it anew would take as long again.
+        plain = soname.encode().ljust(len(absolute), b"\0")
+        write(f"lib/{soname}", built.replace(absolute, plain), 0o755)
+
+    write_library("amdhip64", library.SONAME, lambda name: library.build(name, _python_path()))
     openmp = toolchain.compile_shared_library(
         [_HERE / "openmp.c"],
         ["-O2", "-std=gnu23", f"-idirafter{OPENMP_INCLUDE}"],
@@ -123,12 +130,8 @@ def _build(root: Path) -> None:
         write_files({name: path.read_text()}, hip_version())
     for added in map(libraries.load, libraries.installed()):
         write_files(added.files, added.version)
-        own = library.soname_of(added.name)
-        full = os.fsencode(root / "lib" / own)
-        built = library.build_added(added, os.fsdecode(full), root / "lib/libamdhip64.so")
-        write(f"lib/lib{added.name}.so", built, 0o755)
-        # The second differs only in its soname, and building it anew would take as long again.
-        write(f"lib/{own}", built.replace(full, own.encode().ljust(len(full), b"\0")), 0o755)
+        build = functools.partial(library.build_added, added, runtime=root / "lib/libamdhip64.so")
+        write_library(added.name, library.soname_of(added.name), build)
     write(".info/version", f"{hip_version()}\n".encode())
     (root / "include").mkdir(exist_ok=True)
     for name, target in _LINKS.items():

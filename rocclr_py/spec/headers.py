@@ -68,8 +68,12 @@ def _read(header: str, word: str) -> dict[str, Declaration]:
 
 def symbol(name: str, header: str) -> str:
     """Return the name under which a library exports a function."""
-    renamed = re.search(rf"#define {name} (\w+)", _text(header))
-    return renamed[1] if renamed else name
+    return _renamed(header).get(name, name)
+
+
+@functools.cache
+def _renamed(header: str) -> dict[str, str]:
+    return dict(re.findall(r"#define (\w+) (\w+)", _text(header)))
 
 
 @functools.cache

@@ -152,9 +152,10 @@ def _compile(source: Source, target: Target, action: Sequence[str]) -> Output:
                 # As the host's pass of a whole program has no limits, its device pass has none.
                 result = toolchain.run([*command, *prelude], folder, limited=not is_hipcc)
             logs.append(diagnostics.tidy(result.stderr, source.name_expressions, _libraries()))
-            if result.returncode == 0:
+            # Errors that two preludes share, and that lead to none of our files, are the source's.
+            if result.returncode == 0 or (logs[1:] == logs[:1] and LIBRARY_PREFIX not in logs[0]):
                 break
-        else:
+        if result.returncode:
             log = min(logs, key=diagnostics.count_errors)
             raise CompileError((log + diagnostics.advice(log)).rstrip())
         sealed = seal(source, _files_read(folder))

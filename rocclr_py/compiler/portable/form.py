@@ -30,6 +30,9 @@ class Type(enum.Enum):
     F64 = ("f64", 64)
     PTR = ("ptr", 64)
 
+    # Enum's own is written in Python, and types are looked up for every instruction.
+    __hash__ = object.__hash__
+
     def __init__(self, tag: str, bits: int) -> None:
         self.tag = tag
         self.bits = bits

@@ -88,20 +88,30 @@ def verify(function: Function) -> None:
 
 
 def _check_types(value: Value) -> None:
-    _require(value.op in OPERATIONS, "is not an operation", value)
-    operation = OPERATIONS[value.op]
-    _require(bool(operation.attribute) == (value.attr is not None), "has a wrong attribute", value)
-    words, types = operation.arguments, [arg.type for arg in value.args]
-    if value.op == "phi":
-        words = ["T"] * len(value.sources)
+    types = tuple([arg.type for arg in value.args])
+    complaint = _complaint(value.op, types, value.type, value.attr is not None, len(value.sources))
+    _require(not complaint, complaint, value)
+
+
+@functools.cache
+def _complaint(op: str, types: tuple[Type, ...], result: Type, has_attr: bool, edges: int) -> str:
+    """What is wrong with an instruction of these types; empty if nothing is."""
+    if op not in OPERATIONS:
+        return "is not an operation"
+    operation = OPERATIONS[op]
+    if bool(operation.attribute) != has_attr:
+        return "has a wrong attribute"
+    words = operation.arguments
+    if op == "phi":
+        words = ["T"] * edges
     elif "..." in words:
         words, types = words[:-1], types[: len(words) - 1]
     bound: dict[str, Type] = {}
     fits = len(words) == len(types) and all(
         type in _ADMITTED[word] and bound.setdefault(word, type) is type
-        for word, type in zip([*words, operation.result], [*types, value.type], strict=True)
+        for word, type in zip([*words, operation.result], [*types, result], strict=True)
     )
-    _require(fits, f"is not `{operation.signature}`", value)
+    return "" if fits else f"is not `{operation.signature}`"
 
 
 def _dominance(

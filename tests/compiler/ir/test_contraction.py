@@ -13,7 +13,7 @@ __global__ void k(float* o, const volatile float* in) {
     o[1] = product - rounded;
     float2 x = make_float2(in[0], in[0]), y = make_float2(in[0], in[0]);
     o[2] = (x * y - make_float2(0, rounded)).y;
-    o[3] = __hmul_rn(float(in[2]), float(in[2])) - __half(float(in[3]));
+    o[3] = __hmul_rn(__half(float(in[2])), __half(float(in[2]))) - __half(float(in[3]));
     o[4] = __half(float(in[2])) * __half(float(in[2])) - __half(float(in[3]));
     Pair pair = Pair{in[0], in[0]} * Pair{in[0], 1} - Pair{rounded, 0};
     o[5] = pair.x, o[6] = pair.y;
