@@ -33,6 +33,10 @@ RC_HELPER vreal rc_at_least(vreal x, real limit) { return x < limit ? (vreal)lim
 RC_HELPER vreal rc_clamp(vreal x, real limit) { return rc_at_most(rc_at_least(x, -limit), limit); }
 
 RC_HELPER vint rc_is_positive_finite(vreal x) { return (x > 0) & (x < RC_INFINITY); }
+RC_HELPER bool rc_all_positive_normal(vreal x) {
+    const vbits least = (vbits)(vreal)RC_LEAST_NORMAL;
+    return RC_MASK((vbits)x - least >= (vbits)(vreal)RC_INFINITY - least) == 0;
+}
 RC_HELPER vreal rc_times_sign(vreal x, vreal sign) {
     return (vreal)((vint)x ^ (vint)sign & (vint)(vreal)-0.0);
 }
@@ -71,16 +75,24 @@ RC_HELPER vreal rc_scale(vreal x, vreal n) {
     return RC_BY_REGISTER(scalef, RC_REGISTER(x), RC_REGISTER(n), RC_REGISTER(x), -1,
                           RC_CURRENT_ROUNDING);
 #else
-    const vreal half = rc_nearest(n, 0.5);
-    return x * rc_power_of_two(half) * rc_power_of_two(n - half);
+    /* Two factors cover the range. Their exponents add up to that of n, with twice the bias. */
+    const vbits both = (vbits)(n + (RC_ROUNDER + 2 * RC_BIAS)), half = both >> 1;
+    return x * (vreal)(half << RC_MANTISSA) * (vreal)((both - half) << RC_MANTISSA);
 #endif
 }
 
-/* Writes a positive finite x as m 2^n, with m from `least` up to twice that, and returns m. */
+/* Writes a positive normal x as m 2^n, with m from `least` up to twice that, and returns m. */
+RC_HELPER vreal rc_split_normal(vreal x, real least, vreal *n) {
+    /* The bias keeps this positive, since AVX2 cannot shift 64 bits with a sign. */
+    const vbits biased = (vbits)x + ((vbits)(vreal)1 - (vbits)(vreal)least);
+    *n = (vreal)(biased >> RC_MANTISSA | (vbits)(vreal)RC_ROUNDER) - (RC_ROUNDER + RC_BIAS);
+    return (vreal)((biased & ((vbits)(vreal)RC_LEAST_NORMAL - 1)) + (vbits)(vreal)least);
+}
+
+/* The same for any positive finite x. */
 RC_HELPER vreal rc_split(vreal x, real least, vreal *n) {
     const vint tiny = x < RC_LEAST_NORMAL;
-    const vint bits = (vint)(tiny ? x * RC_PICK(0x1p23f, 0x1p52) : x);
-    const vint exponent = (bits - (vint)(vreal)least) >> RC_MANTISSA;
-    *n = (vreal)(exponent - (tiny & RC_MANTISSA) + (vint)(vreal)RC_ROUNDER) - RC_ROUNDER;
-    return (vreal)(bits - (exponent << RC_MANTISSA));
+    const vreal m = rc_split_normal(tiny ? x * RC_PICK(0x1p23f, 0x1p52) : x, least, n);
+    *n -= tiny ? (vreal)RC_MANTISSA : 0;
+    return m;
 }

@@ -12,6 +12,7 @@
 #define real RC_PICK(f32, f64)
 #define vreal RC_PICK(vf32, vf64)
 #define vint RC_PICK(vi32, vi64)
+#define vbits RC_PICK(vu32, vu64)
 #define pair RC_PICK(rc_pair_f32, rc_pair_f64)
 #define RC_MANTISSA RC_PICK(23, 52)
 #define RC_BIAS RC_PICK(127, 1023)
@@ -34,6 +35,7 @@
 #undef real
 #undef vreal
 #undef vint
+#undef vbits
 #undef pair
 #undef RC_PICK
 #undef RC_BITS

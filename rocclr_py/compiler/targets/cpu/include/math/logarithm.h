@@ -3,12 +3,17 @@
 
 /* Returns f. */
 RC_HELPER vreal rc_reduce_by_two(vreal x, vreal *n) {
-    return rc_split(x, /* the root of a half */ 0x1.6a09e667f3bcdp-1, n) - 1;
+    const real root_of_a_half = 0x1.6a09e667f3bcdp-1;
+    if (__builtin_expect(rc_all_positive_normal(x), true))
+        return rc_split_normal(x, root_of_a_half, n) - 1;
+    /* Without this, LLVM would compute both ways and choose. */
+    __asm__ volatile("");
+    return rc_split(x, root_of_a_half, n) - 1;
 }
 
 /* Replaces a result by that of the logarithm where x is zero, negative, infinite or NaN. */
 RC_HELPER vreal rc_log_or_special(vreal x, vreal result) {
-    if (__builtin_expect(RC_MASK(rc_is_positive_finite(x)) == ALL, true))
+    if (__builtin_expect(rc_all_positive_normal(x), true))
         return result;
     const vreal special = x == 0 ? (vreal)-RC_INFINITY : x < 0 ? (vreal)RC_NAN : x;
     return rc_is_positive_finite(x) ? result : special;
