@@ -46,6 +46,9 @@ class ScalarDialect(ClangDialect):
             return f"((u128){pattern >> 64:#x}u << 64 | {pattern & Type.I64.all_ones:#x}u)"
         return f"(({type.tag}){pattern if pattern < 4096 else hex(pattern)}u)"
 
+    def math(self, value: Value, args: Sequence[str]) -> str:
+        return f"rc_{value.attr}({', '.join(args)})"
+
     def expression(self, value: Value, args: Sequence[str], thread: str) -> str:
         """An instruction, for the thread whose index is ``thread``. It may have no value."""
         op, attr, tag = value.op, value.attr, value.type.tag
@@ -74,7 +77,7 @@ class ScalarDialect(ClangDialect):
             case "ptradd":
                 return f"{args[0]} + (i64){args[1]}"
             case "math":
-                return f"rc_{attr}({listed})"
+                return self.math(value, args)
             case "is_space":
                 if attr is Space.SHARED:
                     return f"(u64)({args[0]} - shared) < SHARED_BYTES"

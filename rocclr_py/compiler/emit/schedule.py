@@ -13,6 +13,7 @@ import attrs
 
 from rocclr_py.compiler.emit.flow import Flow
 from rocclr_py.compiler.emit.matrix import Products
+from rocclr_py.compiler.emit.memos import Memos
 from rocclr_py.compiler.emit.outlining import Outliner
 from rocclr_py.compiler.emit.scalar import ScalarDialect
 from rocclr_py.compiler.emit.subroutines import CallingValues, write_subroutines
@@ -147,6 +148,7 @@ class Schedule:
         self.values = values
         self.text = values.text
         self.regions = plan.regions
+        self.memos = Memos(values)
         self._outliner = Outliner(self.text)
 
     @functools.cached_property
@@ -184,6 +186,7 @@ class Schedule:
             for value in self.regions.kept:
                 if value not in self.regions.coalesced:
                     self._declare_kept(value)
+            self.memos.declare(self._declare)
             for region in regions[1:]:
                 self._declare_point(region)
             with text.braces("RC_FOR_BLOCKS"):
@@ -398,6 +401,8 @@ class _RegionFlow(Flow):
         values = self.values
         if value.op in ("matrix_put", "matrix_get"):
             self._slot(value, mask)
+        elif value.op == "math" and value in self._schedule.memos.calls:
+            self._schedule.memos.write(value)
         elif value.op not in SYNC_POINTS:
             values.write(value, mask)
         elif value.op == "read_lane":

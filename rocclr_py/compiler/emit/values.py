@@ -164,7 +164,7 @@ class Values:
             elif value.op == "ptradd":
                 self.text.assign(self.vector(value), f"{args[0]} + {args[1]}")
             elif value.op == "math" and value.attr in VECTOR_MATH:
-                self.text.assign(self.vector(value), f"RC_MATH({value.attr}, {', '.join(args)})")
+                self.text.assign(self.vector(value), self.vectors.math(value, args))
             else:
                 self._for_each_lane(value, "ALL")
         self.derive(value)

@@ -5,6 +5,18 @@
 RC_ROUNDING(vf32, f32, RC_BELOW_HALF_f32)
 RC_ROUNDING(vf64, f64, RC_BELOW_HALF_f64)
 
+/* For a function's arguments, of which 0 and -0 differ, and a NaN is itself. */
+#define RC_SAME_BITS(T, B)                                                                         \
+    RC_INLINE __attribute__((overloadable)) bool rc_same_bits(T a, T b) {                          \
+        return __builtin_bit_cast(B, a) == __builtin_bit_cast(B, b);                               \
+    }                                                                                              \
+    RC_INLINE __attribute__((overloadable)) bool rc_same_bits(v##T a, v##T b) {                    \
+        return !__builtin_reduce_or((v##B)a ^ (v##B)b);                                            \
+    }
+RC_SAME_BITS(u32, u32)
+RC_SAME_BITS(f32, u32)
+RC_SAME_BITS(f64, u64)
+
 #ifdef RC_HAS_HALF
 typedef _Float16 vf16 __attribute__((ext_vector_type(LANES)));
 RC_INLINE vf32 rc_half_to_float_vu16(vu16 x) { return RC_CONVERT((vf16)x, vf32); }
