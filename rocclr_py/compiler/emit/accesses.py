@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
-from rocclr_py.compiler.emit.records import LONGEST_RECORD, Records
+from rocclr_py.compiler.emit.records import LONGEST_RECORD, Records, streamed_array
 from rocclr_py.compiler.emit.scalar import memory_order
 from rocclr_py.compiler.portable.form import Space, Type, Value
 
@@ -14,6 +14,12 @@ if TYPE_CHECKING:
     from rocclr_py.compiler.emit.values import Values
 
 LINE_BYTES = 64
+
+
+class Prefetch(NamedTuple):
+    writes: bool
+    #: For a streaming store, the start of its array. A line that is streamed needs no fetch.
+    array: str | None
 
 
 def write_access(values: Values, value: Value, mask: str) -> None:
@@ -63,6 +69,8 @@ def _load_or_store(values: Values, value: Value, mask: str) -> None:
         kind, address = "_indexed", f"{values.scalar(base)}, (vi32){values.vector(index)}"
     elif stride == size and value.attr.space is Space.SHARED:
         kind, address = "_shared", values.scalar(pointer)
+    elif stride == size and (array := streamed_array(value.attr)):
+        kind, address = "_streaming", f"{array}, {values.scalar(pointer)}"
     elif stride == size:
         kind, address = "_local" * value.attr.interleaved, values.scalar(pointer)
     elif stride == 0:
@@ -111,7 +119,8 @@ def _store_record(values: Values, value: Value, mask: str) -> None:
     pointer, *data = value.args
     vectors = [values.vector(each) for each in data]
     with _unless_wrapped(values, value, mask, dict(zip(value.attr.fields, data, strict=True))):
-        _records(values, pointer, data[0], value.attr.fields).store(vectors, mask)
+        records = _records(values, pointer, data[0], value.attr.fields)
+        records.store(vectors, mask, streamed_array(value.attr))
 
 
 def _addresses(values: Values, access: Value) -> str:
@@ -151,9 +160,12 @@ def _load_ahead(values: Values, value: Value, mask: str) -> None:
 
 def _prefetch(values: Values, value: Value, mask: str) -> None:
     (pointer,) = value.args
-    for offset in range(0, (values.shapes[pointer].stride or 1) * values.lanes, LINE_BYTES):
+    writes, array = value.attr
+    span = (values.shapes[pointer].stride or 1) * values.lanes
+    test = f"if (!RC_STREAMS({array}, {values.scalar(pointer)}, {span})) " if array else ""
+    for offset in range(0, span, LINE_BYTES):
         at = f"{values.scalar(pointer)} + {offset}"
-        values.text.line(f"__builtin_prefetch({at}, {int(value.attr)});")
+        values.text.line(f"{test}__builtin_prefetch({at}, {writes:d});")
 
 
 #: The accesses that only the vector dialect has.

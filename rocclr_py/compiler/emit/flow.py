@@ -37,7 +37,8 @@ class Flow:
         self._place = {block: index for index, block in enumerate(blocks)}
         #: For each block, the later ones at which other lanes of its loop may be waiting.
         self._waiting: list[set[int]] = [set() for _ in range(self._end + 1)]
-        self._assigned: set[Value] = set()
+        #: For each phi, the block whose edge first set it, for all lanes.
+        self._assigned: dict[Value, Block] = {}
         self._labels = f"b{structure.rank(blocks[0])}_"
         for place, block in enumerate(blocks):
             self._plan(place, block)
@@ -190,6 +191,19 @@ class Flow:
             if arrivals := self._arrivals(self._place[successor]):
                 self.text.line(f"{arrivals} |= {mask};")
 
+    def _is_set_already(self, phi: Value, block: Block) -> bool:
+        """Whether an edge that every lane passed by gave the same value, as with nested ifs."""
+        structure, first = self._structure, self._assigned.get(phi)
+        return (
+            first is not None
+            and phi.incoming(first) is phi.incoming(block)
+            and block not in structure.ended_by
+            and structure.dominates(self._blocks[0], first)
+            and structure.dominates(first, block)
+            and structure.block_of[phi] in self.values.shapes.joins
+            and self.values.shapes[phi].stride is None
+        )
+
     def _set_phis(self, block: Block, edges: dict[Block, str]) -> None:
         """All at once, since one phi may be the source of another."""
         values, later = self.values, []
@@ -199,13 +213,13 @@ class Flow:
                 if source.op == "undef":
                     continue
                 self.keep(phi, source, mask)
-                if successor in self._points:
+                if successor in self._points or self._is_set_already(phi, block):
                     continue
                 # No lane has a value to lose at the first edge, unless that edge is in a loop.
                 has_lanes_to_keep = phi in self._assigned or self._whole_loop(
                     self._structure.ended_by.get(block)
                 )
-                self._assigned.add(phi)
+                self._assigned.setdefault(phi, block)
                 for form in values.forms(phi):
                     name, new = values.name(phi, form), values.name(source, form)
                     if (

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import attrs
 
 from rocclr_py.compiler.emit.text import Text
-from rocclr_py.compiler.portable.form import Space
+from rocclr_py.compiler.portable.form import Access, Space
 
 #: Up to this stride, in elements, shuffles beat one load for each lane.
 LONGEST_RECORD = 8
@@ -16,10 +16,29 @@ _SPARSEST_STORE = 4
 
 
 @attrs.frozen
+class Streaming(Access):
+    """A store to an array that the kernel only fills, which may bypass the caches."""
+
+    #: Where the array's address lies in the argument buffer.
+    array: int = 0
+
+
+@attrs.frozen
 class Record:
     #: Where each field lies, in elements from the pointer.
     fields: tuple[int, ...]
-    space: Space
+    #: That of each field.
+    access: Access
+
+    @property
+    def space(self) -> Space:
+        return self.access.space
+
+
+def streamed_array(attr: Access | Record) -> str | None:
+    """The start of the array that a streaming store fills, in C."""
+    access = attr.access if isinstance(attr, Record) else attr
+    return f"RC_ARRAY({access.array})" if isinstance(access, Streaming) else None
 
 
 def _shuffled(picks: Sequence[tuple[str, int] | None]) -> str:
@@ -85,7 +104,8 @@ class Records:
         }
         return _shuffled([places[lane, field] for lane in range(self.lanes)])
 
-    def store(self, vectors: Sequence[str], mask: str) -> None:
+    def store(self, vectors: Sequence[str], mask: str, array: str | None = None) -> None:
+        """``array`` is given for a streaming store."""
         text, data = self.text, dict(zip(self.fields, vectors, strict=True))
         if abs(self.stride) <= _SPARSEST_STORE * len(data):
             dense = f" || {mask} == ALL" * (len(data) == abs(self.stride))
@@ -93,7 +113,9 @@ class Records:
                 for start, owners in self._parts().items():
                     part = _shuffled([each and (data[each[1]], each[0]) for each in owners])
                     wanted = f"rc_part_of({mask}, {self._lane_bits(owners)})"
-                    text.line(f"rc_store_{self.type_name}({self._at(start)}, {wanted}, {part});")
+                    kind, first = ("_streaming", f"{array}, ") if array and dense else ("", "")
+                    where = f"{first}{self._at(start)}, {wanted}"
+                    text.line(f"rc_store{kind}_{self.type_name}({where}, {part});")
         with text.braces():
             for field, vector in data.items():
                 where = f"{self._at(field)}, {self.stride}"

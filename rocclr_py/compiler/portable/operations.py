@@ -199,7 +199,7 @@ _CPU = {
     # A base and a signed index.
     "element": Operation("ptr u32 -> ptr", _PURE, "the size of an element"),
     # The pointer may be invalid.
-    "prefetch": Operation("ptr -> void", attribute="whether it will be written"),
+    "prefetch": Operation("ptr -> void", attribute="a Prefetch"),
     # An atomic addition that may be put off.
     "deferred_add": Operation("ptr I -> void", Trait.PER_THREAD, "an Access"),
     # The value in the vector's first active lane, and whether a bool holds in all of them.

@@ -135,12 +135,10 @@ def merge_gathers(
 
 
 def _gather(build: Builder, at: Value, access: Access, count: int) -> list[Value]:
-    loaded = build.emit(
-        "gather_words", Type.I32, at, attr=Record(tuple(range(count)), access.space)
-    )
+    loaded = build.emit("gather_words", Type.I32, at, attr=Record(tuple(range(count)), access))
     return [build.emit("field", Type.I32, loaded, attr=index) for index in range(count)]
 
 
 def _scatter(build: Builder, at: Value, access: Access, words: list[Value]) -> None:
-    record = Record(tuple(range(len(words))), access.space)
+    record = Record(tuple(range(len(words))), access)
     build.emit("scatter_words", Type.VOID, at, *words, attr=record)

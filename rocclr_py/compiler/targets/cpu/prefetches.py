@@ -7,7 +7,8 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from rocclr_py.compiler.emit.accesses import LINE_BYTES
+from rocclr_py.compiler.emit.accesses import LINE_BYTES, Prefetch
+from rocclr_py.compiler.emit.records import streamed_array
 from rocclr_py.compiler.lanes.divergence import Divergence
 from rocclr_py.compiler.lanes.regions import has_sync_point
 from rocclr_py.compiler.portable.builder import Builder, rewrite
@@ -38,10 +39,10 @@ def add_prefetches(
             size = abs(Type.I64.signed(step.constant or _BYTES_AHEAD))
             count = max(_STEPS_AHEAD, _BYTES_AHEAD // size, strips[loop] if loop else 1)
             ahead = build.offset(value.args[0], build.binary("mul", step, count))
-            writes = value.op.startswith("store")
-            build.emit("prefetch", Type.VOID, ahead, attr=writes)
+            use = Prefetch(value.op.startswith("store"), streamed_array(value.attr))
+            build.emit("prefetch", Type.VOID, ahead, attr=use)
             if step.constant is None and loop not in interchanged:
                 # A tile's row may end in another line, which no neighbouring row then fetches.
-                build.emit("prefetch", Type.VOID, build.offset(ahead, LINE_BYTES - 1), attr=writes)
+                build.emit("prefetch", Type.VOID, build.offset(ahead, LINE_BYTES - 1), attr=use)
 
     rewrite(structure.function, replace)

@@ -92,7 +92,7 @@ def merge_fields(function: Function, shapes: Divergence) -> None:
         first, members = group[0], [each.value for each in group]
         bits, pointer = INTEGERS[8 * first.size], first.value.args[0]
         offsets = [(each.address.constant - first.address.constant) // first.size for each in group]
-        record = Record(tuple(offsets), value.attr.space)
+        record = Record(tuple(offsets), value.attr)
         if value.op == "store" and value is members[-1]:
             data = [build.reinterpret(each.args[1], bits) for each in members]
             build.emit("store_record", value.type, pointer, *data, attr=record)

@@ -21,6 +21,7 @@ from rocclr_py.compiler.targets.cpu import DialectChoice, HostSource
 from rocclr_py.compiler.targets.cpu.addresses import index_addresses, is_irregular, widen_indices
 from rocclr_py.compiler.targets.cpu.deferred_atomics import defer_additions
 from rocclr_py.compiler.targets.cpu.gathers import merge_gathers, merge_subwords
+from rocclr_py.compiler.targets.cpu.if_conversion import convert_branches
 from rocclr_py.compiler.targets.cpu.interchange import loops_to_interchange
 from rocclr_py.compiler.targets.cpu.layout import Layout, choose_layout
 from rocclr_py.compiler.targets.cpu.locals import place_locals
@@ -28,6 +29,7 @@ from rocclr_py.compiler.targets.cpu.prefetches import add_prefetches
 from rocclr_py.compiler.targets.cpu.records import merge_fields
 from rocclr_py.compiler.targets.cpu.rows import read_rows_ahead, row_loads
 from rocclr_py.compiler.targets.cpu.specialise import specialise
+from rocclr_py.compiler.targets.cpu.streaming import mark_streaming_stores
 from rocclr_py.compiler.targets.cpu.subroutines import tune_subroutines
 from rocclr_py.compiler.targets.cpu.transposition import transpose_shared_arrays
 from rocclr_py.compiler.targets.cpu.versions import add_fast_version
@@ -108,6 +110,9 @@ def _tune(kernel: Kernel, lanes: int, threads: int | None) -> tuple[Structure, l
     merge_subwords(function)
     structure, slow = Structure(function), set[Block]()
     shapes = across_vector(structure, lanes)
+    if convert_branches(structure, shapes):
+        structure = Structure(function)
+        shapes = across_vector(structure, lanes)
     if transpose_shared_arrays(kernel, shapes):
         remove_unused(function)
         structure = Structure(function)
@@ -123,6 +128,7 @@ def _tune(kernel: Kernel, lanes: int, threads: int | None) -> tuple[Structure, l
         structure = Structure(function)
         shapes = across_vector(structure, lanes)
     defer_additions(structure)
+    mark_streaming_stores(kernel, shapes)
     rows = {loop: row_loads(structure, shapes, loop) for loop in structure.inner_loops()}
     interchanged = loops_to_interchange(structure, shapes) if threads and threads > lanes else {}
     interchanged = {loop: turn for loop, turn in interchanged.items() if not rows[loop]}

@@ -6,7 +6,7 @@ def test_a_block_that_takes_its_rows_from_x_runs_along_y(run, kernel, c_of):
     source = kernel("int n, int* o", body)
     (got,) = run(source, 1, (5, 16), 16, np.zeros((5, 16), np.int32))
     assert got.tolist() == (100 * np.arange(5)[:, None] + np.arange(16)).tolist()
-    assert "rc_store_vu32" in c_of(source, (5, 16, 1))
+    assert "rc_store_streaming_vu32" in c_of(source, (5, 16, 1))
 
 
 def test_a_block_with_warp_operations_keeps_its_order(run, kernel):

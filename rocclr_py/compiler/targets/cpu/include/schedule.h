@@ -6,6 +6,13 @@
 #define MOST_WARPS ((MOST_THREADS + WARP_SIZE - 1) / WARP_SIZE)
 #define MOST_CHUNKS (MOST_WARPS * WARP_SIZE / LANES)
 
+/* Streaming stores are the only ones that x86 may reorder. */
+#ifdef __x86_64__
+#define RC_FINISH_STORES() __builtin_ia32_sfence()
+#else
+#define RC_FINISH_STORES()
+#endif
+
 /* Only parameters can promise that shared memory, scratch and the arguments alias nothing else. */
 #define RC_RUN_BLOCKS                                                                              \
     static u32 run_blocks(struct rc_context *context, const char *restrict arguments,              \
@@ -19,8 +26,10 @@
     RC_RUN_BLOCKS;                                                                                 \
     rc_u32 rc_kernel(struct rc_context *context, rc_u64 first, rc_u64 end) {                       \
         context->status = RC_OK;                                                                   \
-        return run_blocks(context, context->arguments, context->shared, context->scratch, first,   \
-                          end);                                                                    \
+        const u32 status = run_blocks(context, context->arguments, context->shared,                \
+                                      context->scratch, first, end);                               \
+        RC_FINISH_STORES();                                                                        \
+        return status;                                                                             \
     }                                                                                              \
     __attribute__((noinline, min_vector_width(512))) RC_RUN_BLOCKS
 

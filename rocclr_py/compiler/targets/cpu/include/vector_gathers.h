@@ -54,10 +54,9 @@ RC_INLINE void rc_scatter_words(u32 count, const vu32 *words, ptr at, i64 stride
         if (m == ALL && stride)                                                                    \
             return rc_gather_words(count, words, at, stride);                                      \
         /* Inactive lanes repeat an active one's load. */                                          \
-        ptr safe[LANES];                                                                           \
-        _Pragma("nounroll") for (u32 lane = 0; m != ALL && lane < LANES; lane++) safe[lane] =      \
-            RC_ADDRESS_OF(m >> lane & 1 ? lane : __builtin_ctz(m));                                \
-        rc_gather_words(count, words, m == ALL ? at : (ptr)safe, 0);                               \
+        const vu64 all = stride ? (u64)at + RC_LANE_IDS(vu64) * stride : *(const vu64 *)at;        \
+        const vu64 safe = RC_SELECT(m, all, (vu64)(u64)RC_ADDRESS_OF(__builtin_ctz(m)));           \
+        rc_gather_words(count, words, m == ALL ? at : (ptr) & safe, 0);                            \
     }                                                                                              \
     RC_OUT_OF_LINE void rc_scatter_##count(const vu32 *words, ptr at, i64 stride, mask m) {        \
         rc_scatter_words(count, words, at, stride, m);                                             \

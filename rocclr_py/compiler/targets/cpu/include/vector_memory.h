@@ -2,8 +2,8 @@
  * The address of an inactive lane cannot fault. Of several lanes that store to one address, the
  * last wins.
  *
- * No gather or scatter instruction is used: on AMD's CPUs, and on Intel's with current microcode,
- * they are slower than one access for each lane. */
+ * Gathers and scatters are mostly one access for each lane. Their own instructions are slower than
+ * that on AMD's CPUs, and on Intel's before Alder Lake since a fix in microcode. */
 #ifndef ROCCLR_VECTOR_MEMORY_H
 #define ROCCLR_VECTOR_MEMORY_H
 
@@ -17,6 +17,12 @@
 #define RC_HAS_MASKS(T) (RC_FREE_MASKS || sizeof(T) >= 4)
 #else
 #define RC_HAS_MASKS(T) 0
+#endif
+/* This instruction came with Alder Lake and Sapphire Rapids. */
+#ifdef __SERIALIZE__
+#define RC_HAS_GATHER(T) (sizeof(T) >= 4)
+#else
+#define RC_HAS_GATHER(T) 0
 #endif
 /* Whether a vector that reaches past either end of shared memory is safe. */
 #ifndef RC_SHARED_MARGINS
@@ -130,6 +136,17 @@ RC_INLINE ptr rc_index_from_first(vu64 at, mask m, u32 size, vi32 *index) {
         rc_store_each_##T((T *)&values, (ptr *)&at, m);                                            \
     }
 
+/* Whether a store of whole cache lines lies so far into its array that the array will not stay in
+ * the cache. Part of a line would be slow to stream. */
+#ifdef __x86_64__
+#define RC_CACHED_BYTES (4 << 20)
+#define RC_STREAMS(array, at, bytes)                                                               \
+    ((bytes) % 64 == 0 && (u64)(at) - (u64)(array) >= RC_CACHED_BYTES && (u64)(at) % 64 == 0)
+#else
+#define RC_STREAMS(array, at, bytes) false
+#endif
+#define RC_ARRAY(offset) rc_load_ptr((ptr)arguments + offset)
+
 #define RC_CONTIGUOUS_ACCESSES(T)                                                                  \
     typedef v##T __attribute__((aligned(1))) rc_unaligned_v##T;                                    \
     RC_INLINE v##T rc_load_v##T(ptr at, mask m) {                                                  \
@@ -146,6 +163,15 @@ RC_INLINE ptr rc_index_from_first(vu64 at, mask m, u32 size, vi32 *index) {
             __builtin_masked_store(rc_access_mask(m), values, (T *)at);                            \
         else                                                                                       \
             rc_store_unaligned_v##T((u64)at + RC_LANE_IDS(vu64) * sizeof(T), m, values);           \
+    }                                                                                              \
+    RC_INLINE void rc_store_streaming_v##T(ptr array, ptr at, mask m, v##T values) {               \
+        typedef v##T __attribute__((aligned(64))) lines;                                           \
+        if (m == ALL && RC_STREAMS(array, at, sizeof values)) {                                    \
+            __builtin_nontemporal_store(values, (lines *)at);                                      \
+            /* LLVM would merge the two stores into an ordinary one. */                            \
+            __asm__ volatile("");                                                                  \
+        } else                                                                                     \
+            rc_store_v##T(at, m, values);                                                          \
     }                                                                                              \
     /* Without masks, the optimiser can keep a local in registers, and the CPU can forward a       \
      * store. */                                                                                   \
@@ -171,6 +197,8 @@ RC_INLINE ptr rc_index_from_first(vu64 at, mask m, u32 size, vi32 *index) {
 #define RC_GATHERED(lane) elements[safe[lane]]
 #define RC_INDEXED_ACCESSES(T)                                                                     \
     RC_FUNCTION v##T rc_gather_##T(ptr base, vi32 index, mask m) {                                 \
+        if (RC_HAS_GATHER(T))                                                                      \
+            return __builtin_masked_gather(rc_access_mask(m), index, (T *)base, (v##T)0);          \
         /* Inactive lanes repeat an active one's load, so that no lane needs a branch. */          \
         RC_SPILL(safe, RC_SELECT(m, index, (vi32)RC_FIRST_LANE(m, index)));                        \
         const T *const elements = (T *)base;                                                       \
