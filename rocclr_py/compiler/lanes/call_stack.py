@@ -7,6 +7,9 @@ Each function is cut at its calls into *segments*, and a lane's *place* is the s
 next, with the stack pointer of its frame. The loop offers each segment, in program order, to the
 lanes whose frame is on top. It starts over after a call, a return, or an iteration of a loop that
 holds a call. Values that outlive a segment are spilled to the frame.
+
+Lanes can also run *apart*, each with its own stack pointer. Then none waits for another's call, and
+a waiting loop makes one attempt in each round.
 """
 
 from __future__ import annotations
@@ -56,7 +59,7 @@ def _is_repeatable(value: Value) -> bool:
 class _Segments:
     """A function's segments, and the layout of its frame."""
 
-    def __init__(self, function: Function, members: Collection[Function]) -> None:
+    def __init__(self, function: Function, members: Collection[Function], apart: bool) -> None:
         #: The calls of ``members``, each of which is a block and a segment by itself.
         self.calls: dict[Block, Value] = {}
         for block in function.blocks():
@@ -66,7 +69,9 @@ class _Segments:
                 block.successors, block.operand = [own], None
                 self.calls[own] = call
         self.structure = structure = Structure(function)
-        self.loops = {loop for loop in structure.loops if not loop.blocks.isdisjoint(self.calls)}
+        cuts = {*self.calls, *(loop.header for loop in waiting_loops(structure) if apart)}
+        #: Those whose every iteration starts the outer loop over.
+        self.loops = {loop for loop in structure.loops if not loop.blocks.isdisjoint(cuts)}
         starts = {*self.calls, *(block.successors[0] for block in self.calls)}
         starts |= {end for loop in self.loops for end in (loop.header, loop.exit)}
         #: For each block, the first block of its segment.
@@ -126,9 +131,11 @@ class _Stack:
 
 
 @compiler_pass
-def expand_calls(function: Function, members: Sequence[Function], stack_bytes: int) -> None:
+def expand_calls(
+    function: Function, members: Sequence[Function], stack_bytes: int, apart: bool
+) -> None:
     """Replace each call of ``members``, which must include their own callers, with a loop."""
-    segments = {each: _Segments(each, members) for each in members}
+    segments = {each: _Segments(each, members, apart) for each in members}
     align = max([_STACK_UNIT, *(v.align for each in segments.values() for v in each.locals)])
     # The spare bytes keep the threads' stacks from all falling in one set of a cache.
     variable = Variable("the call stack", stack_bytes + 64, align, Space.LOCAL)
@@ -139,7 +146,7 @@ def expand_calls(function: Function, members: Sequence[Function], stack_bytes: i
         for call in reversed(_calls(block, members)):
             rest = split_block(block, block.body.index(call) + 1)
             block.operand = None
-            _Loop(block, block.body.pop(), segments, stack).build(rest)
+            _Loop(block, block.body.pop(), segments, stack, apart).build(rest)
     remove_unused(function)
 
 
@@ -147,9 +154,14 @@ class _Loop:
     """Builds the loop for one call that the kernel makes."""
 
     def __init__(
-        self, block: Block, call: Value, segments: dict[Function, _Segments], stack: _Stack
+        self,
+        block: Block,
+        call: Value,
+        segments: dict[Function, _Segments],
+        stack: _Stack,
+        apart: bool,
     ) -> None:
-        self._call, self._stack = call, stack
+        self._call, self._stack, self._apart = call, stack, apart
         self._build = Builder(block)
         self._build.location = call.location
         reached = [call.attr]
@@ -178,7 +190,7 @@ class _Loop:
         build.block = header
         header.ends_by_itself = not any(self._reasons_to_wait())
         if not header.ends_by_itself:
-            build.emit("sync_warp", Type.VOID)
+            build.emit("join", Type.VOID)
         for segments in self._segments.values():
             for start in segments.blocks:
                 self._offer(segments, start)
@@ -272,8 +284,9 @@ class _Loop:
         else:
             return
         self._start_over(top)
-        moved = build.binary("ne", build.emit("ballot", Type.I64, wanted), 0)
-        build.branch(moved, self._tail, Block())
+        if not self._apart:
+            wanted = build.binary("ne", build.emit("ballot", Type.I64, wanted), 0)
+        build.branch(wanted, self._tail, Block())
         build.block = build.block.successors[1]
 
     def _copy(self, segments: _Segments, start: Block) -> Iterator[Value]:

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 
 from rocclr_py.compiler.lanes.call_stack import expand_calls
 from rocclr_py.compiler.lanes.lockstep import ignores_an_axis, is_sanitized
-from rocclr_py.compiler.lanes.waiting import synchronises, waiting_loops
+from rocclr_py.compiler.lanes.waiting import Precedence, synchronises, waiting_loops
 from rocclr_py.compiler.portable.form import Function, Kernel, Space, Type, Value
 from rocclr_py.compiler.portable.loops import Structure
 from rocclr_py.compiler.portable.operations import ACCESSES, SYNC_POINTS
@@ -47,7 +47,7 @@ def keep_recursion_in_step(
         or any(value.op == "call" and value.attr in dependent for value in reached_values(function))
     ]
     if members:
-        expand_calls(kernel.function, members, stack_bytes)
+        expand_calls(kernel.function, members, stack_bytes, _must_run_apart(kernel, members))
         kernel.callees = [function for function in kernel.callees if function not in members]
     # A function that only reads may still read what its neighbours write before or after it.
     readers = {each for each in kernel.callees if not ordered.isdisjoint(reached_values(each))}
@@ -56,6 +56,18 @@ def keep_recursion_in_step(
             place = each.body.index(call)
             before, after = (Value("join", Type.VOID, location=call.location) for _ in range(2))
             each.body[place : place + 1] = [before, call, after]
+
+
+def _must_run_apart(kernel: Kernel, members: Sequence[Function]) -> bool:
+    """Whether a lane may call or return while it holds a lock for which its neighbours spin."""
+    if any(v.op in SYNC_POINTS - {"join"} for function in members for v in function.values()):
+        return False
+    return any(
+        any(value.op == "call" and value.attr in members for value in block.body)
+        or (function in members and not block.successors)
+        for function in (kernel.function, *members)
+        for block in Precedence(Structure(function)).critical_blocks()
+    )
 
 
 def _ordered_accesses(kernel: Kernel, block: Sequence[int] | None) -> set[Value]:

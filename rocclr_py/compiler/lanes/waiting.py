@@ -216,6 +216,9 @@ class Precedence:
                 todo += () if block in on_lock else structure.forward_successors(block)
         return found
 
+    def critical_blocks(self) -> set[Block]:
+        return set().union(*self._critical.values())
+
     def before(self, point: Block) -> set[Block]:
         """The blocks whose lanes may still come to a point in this iteration, and so hold it up."""
         todo, found = [point], set[Block]()

@@ -112,3 +112,17 @@ KERNEL(duplicates_in_subroutine) {
     add_one(out + threadIdx.x);
     add_one(out + threadIdx.x + n);
 }
+
+// Neighbouring lanes spin while one makes a call.
+__device__ int hold(int *words, int n) {
+    if (!n)
+        return 1;
+    while (atomicCAS(words + n, 0, 1)) {
+    }
+    int added = hold(words, n - 1) * 2 % 7;
+    *(volatile int *)words += added;
+    atomicExch(words + n, 0);
+    return added;
+}
+
+KERNEL(locks) { hold(out, n); }

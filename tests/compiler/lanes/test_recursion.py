@@ -84,3 +84,7 @@ def test_running_out_of_stack_names_the_call(cpu):
 def test_threads_that_cannot_be_told_apart_update_a_word_once(cpu):
     assert run("duplicates", 4, (16, 4))[:64:16].tolist() == [3, 3, 1, 0]
     assert run("duplicates_in_subroutine", 16, (16, 4))[:64:16].tolist() == [1, 1, 0, 0]
+
+
+def test_a_lane_may_hold_a_lock_across_a_call(cpu):
+    assert run("locks", 3)[:4].tolist() == [128 * (2 + 4 + 1), 0, 0, 0]
