@@ -137,7 +137,7 @@ RC_FUNCTION i32 rc_read_field(u64 *format, const u64 *words, u32 count, u32 *tak
         for (; (u32)(rc_character(*format) - '0') < 10 && number < RC_LIMB / 10; ++*format)
             number = 10 * number + rc_character(*format) - '0';
     }
-    return -rc_larger(-rc_larger(number, -RC_WIDEST_FIELD), -RC_WIDEST_FIELD);
+    return number > RC_WIDEST_FIELD ? RC_WIDEST_FIELD : rc_larger(number, -RC_WIDEST_FIELD);
 }
 
 /* A conversion that is unknown, or has no argument left, counts as it stands. */

@@ -1,7 +1,7 @@
 // The types and operations of translated kernels, for hiprtc and for NVRTC.
 
 #define RC_INLINE static __device__ __forceinline__
-#define RC_FUNCTION static __device__
+#define RC_FUNCTION static __device__ __attribute__((noinline))
 #define rc_character(address) (*(const char *)(address))
 
 typedef unsigned char u8;
