@@ -1,7 +1,7 @@
 """Checks a launch's arguments against the kernel's signature, and packs them.
 
 A `Packer` is built once for each signature. It generates one function in which an argument of a
-type that has passed before costs a set lookup; any other goes to its parameter's `convert`.
+type that has passed before costs one lookup; any other goes to its parameter's `convert`.
 """
 
 from __future__ import annotations
@@ -29,8 +29,8 @@ class _Pointer(Slot):
 
     def __init__(self, kernel: str, place: int, parameter: Parameter) -> None:
         super().__init__(kernel, place, parameter)
-        #: The dtypes that are known to fit.
-        self.direct: set[np.dtype[Any]] = set()
+        #: The dtypes that are known to fit. Mostly there is one, which a list finds soonest.
+        self.direct: list[np.dtype[Any]] = []
         self._may_write = not layouts.points_to_const(self.type)
 
     def convert(self, value: Any, queue: core.HostQueue, borrowed: list[MemoryOwner]) -> int:
@@ -122,7 +122,7 @@ class _Pointer(Slot):
         if dtype not in self.direct:
             if reason := layouts.element_mismatch(self.type.pointee, dtype):
                 raise self.type_error(f"cannot take an array of {dtype}: {reason}")
-            self.direct.add(dtype)
+            self.direct.append(dtype)
 
 
 class _TextureObject(_Pointer):

@@ -9,7 +9,7 @@ import weakref
 from collections.abc import Sequence
 from typing import Any
 
-from rocclr_py.backend import Backend, Observer
+from rocclr_py.backend import Backend, Command, Copy, Launch, Observer, PitchedCopy
 from rocclr_py.core import process
 from rocclr_py.core.device import Device
 from rocclr_py.core.graphs.capture_state import Captures
@@ -52,6 +52,10 @@ class Runtime:
     def __init__(self, backend: Backend, observers: Sequence[Observer] = ()) -> None:
         self.backend = watched(backend)
         self.settings = settings = Settings.from_environment()
+        copies = settings.serialize_copies
+        waits = {Launch: settings.serialize_kernels, Copy: copies, PitchedCopy: copies}
+        #: The kinds of command before or after which the host must wait, and which of the two.
+        self.serialized: dict[type[Command], int] = {k: when for k, when in waits.items() if when}
         self.log = Log(settings.log_level, settings.log_file)
         observers = [*observers, *backend.observers()]
         if settings.profile_queues:
@@ -97,8 +101,7 @@ class Runtime:
 
     @property
     def watches_commands(self) -> bool:
-        settings = self.settings
-        return bool(self.tracer or settings.serialize_kernels or settings.serialize_copies)
+        return bool(self.tracer or self.serialized)
 
     def device_count(self) -> int:
         self.check()
@@ -134,7 +137,8 @@ class Runtime:
     def queue(self) -> HostQueue:
         """The current device's null stream."""
         device = self._thread.device
-        return (device and device.opened_null_queue) or self.device().null_queue
+        queue = None if device is None else device.opened_null_queue
+        return self.device().null_queue if queue is None else queue
 
     def per_thread_queue(self) -> HostQueue:
         device = self.device()

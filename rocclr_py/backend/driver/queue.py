@@ -21,7 +21,7 @@ class DriverQueue(AsyncQueue):
         self._events = events
         self._driver = driver = events.driver
         self._device = events.device
-        self.native_handle = driver.get(
+        self._stream = self.native_handle = driver.get(
             self._device,
             "hipStreamCreateWithPriority",
             driver.constant("hipStreamNonBlocking"),
@@ -49,9 +49,10 @@ class DriverQueue(AsyncQueue):
             kernel.write_sized(self._buffer, 0, size, command.arguments)
             x, y, z = command.grid
             wide, high, deep = command.block
-            function, stream, null = kernel.function, self.native_handle, self._null
-            extra = self._extra if size else null
-            status = self._launch(function, x, y, z, wide, high, deep, shared, stream, null, extra)
+            extra = self._extra if size else self._null
+            status = self._launch(
+                kernel.function, x, y, z, wide, high, deep, shared, self._stream, self._null, extra
+            )
             if not status:
                 return
             # Usually another device was current. That is rare, so it is only put right after a
@@ -60,14 +61,14 @@ class DriverQueue(AsyncQueue):
         buffer = command.arguments.ljust(kernel.argument_bytes)
         pointers = [self._driver.address(buffer) + offset for offset in kernel.offsets]
         shape = (*command.grid, *command.block, shared)
-        arguments = (kernel.function, *shape, self.native_handle, pointers or self._null)
+        arguments = (kernel.function, *shape, self._stream, pointers or self._null)
         if command.cooperative:
             self._driver.call(self._device, "hipModuleLaunchCooperativeKernel", *arguments)
         else:
             self._driver.call(self._device, "hipModuleLaunchKernel", *arguments, self._null)
 
     def copy(self, command: Copy) -> None:
-        self._driver.copy(self._device, self.native_handle, command)
+        self._driver.copy(self._device, self._stream, command)
 
     def copy_pitched(self, command: PitchedCopy) -> None:
         width, rows, slices = command.extent
@@ -85,13 +86,13 @@ class DriverQueue(AsyncQueue):
                 source=command.source + z * from_slice,
                 extent=(width, rows, 1),
             )
-            self._driver.copy_rows(self._device, self.native_handle, one_slice)
+            self._driver.copy_rows(self._device, self._stream, one_slice)
 
     def fill(self, command: Fill) -> None:
         bits = 8 * len(command.pattern)
         # Only the widest of the three takes a signed value.
         value = int.from_bytes(command.pattern, "little", signed=bits == 32)
-        arguments = (command.destination, value, command.count, self.native_handle)
+        arguments = (command.destination, value, command.count, self._stream)
         self._driver.call(self._device, f"hipMemsetD{bits}Async", *arguments)
 
     def fill_pitched(self, command: PitchedFill) -> None:
@@ -102,26 +103,24 @@ class DriverQueue(AsyncQueue):
             return
         for z in range(slices):
             start = command.destination + z * slice_bytes
-            arguments = (start, row_bytes, command.pattern[0], width, rows, self.native_handle)
+            arguments = (start, row_bytes, command.pattern[0], width, rows, self._stream)
             self._driver.call(self._device, "hipMemset2DAsync", *arguments)
 
     def prefetch(self, command: Prefetch) -> None:
         where = (
             self._driver.constant("hipCpuDeviceId") if command.device is None else command.device
         )
-        arguments = (command.address, command.size, where, self.native_handle)
+        arguments = (command.address, command.size, where, self._stream)
         self._driver.hint(self._device, "hipMemPrefetchAsync", *arguments)
 
     def record(self, timed: bool) -> Fence:
-        return self._events.record(self.native_handle, timed)
+        return self._events.record(self._stream, timed)
 
     def wait_for(self, fence: Fence) -> None:
         if isinstance(fence, DriverFence):
-            self._driver.call(
-                self._device, "hipStreamWaitEvent", self.native_handle, fence.event, 0
-            )
+            self._driver.call(self._device, "hipStreamWaitEvent", self._stream, fence.event, 0)
         else:
             fence.wait()
 
     def close(self) -> None:
-        self._driver.release(self._device, "hipStreamDestroy", self.native_handle)
+        self._driver.release(self._device, "hipStreamDestroy", self._stream)

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 _REMEMBERED_SHAPES = 1024
 _NO_LAUNCH: tuple[Any, ...] = (None,) * 6
+_new = object.__new__
 
 
 class Function:
@@ -65,7 +66,12 @@ class Function:
             kernel = self._change_shape(queue, grid, block, shared_bytes, len(arguments))
         if self._is_vendors:
             self._refuse_textures(arguments)
-        queue.enqueue(Launch(kernel, grid, block, shared_bytes, arguments), keep, self)
+        # Calling the class would take half as long again.
+        command = _new(Launch)
+        command.kernel, command.grid, command.block = kernel, grid, block
+        command.shared_bytes, command.arguments = shared_bytes, arguments
+        command.cooperative = False
+        queue.enqueue(command, keep, self)
 
     def _refuse_textures(self, arguments: bytes) -> None:
         """A vendor's binary would take our descriptor for its hardware's."""

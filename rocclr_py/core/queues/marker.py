@@ -122,7 +122,8 @@ class Marker(Command):
         if not self.dispatched:
             queue.refuse_held_up(self)
         try:
-            without_loader_lock(queue.await_dispatch, self)
+            if not self.dispatched:
+                without_loader_lock(queue.await_dispatch, self)
             if self.fence is not None:
                 call_backend("wait", self.fence.wait)
         except HipError as error:

@@ -6,7 +6,7 @@ import weakref
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-from rocclr_py.backend import Command, Copy, Launch, PitchedCopy, Queue
+from rocclr_py.backend import Command, Copy, Queue
 from rocclr_py.core.graphs.node_params import HostSpec, Spec
 from rocclr_py.core.queues.dispatch import Dispatcher
 from rocclr_py.core.queues.marker import Marker, poll, refuse_in_callback, role
@@ -38,6 +38,7 @@ class HostQueue(Dispatcher):
     def __init__(
         self, device: Device, queue: Queue, flags: int, priority: int, is_null: bool = False
     ) -> None:
+        # Keep to fewer than 30 attributes in all, or CPython reads each of them more slowly.
         super().__init__(device, queue, is_null)
         self.flags = flags
         self.priority = priority
@@ -49,14 +50,6 @@ class HostQueue(Dispatcher):
         self._joined: dict[int, int] = {}
         #: The same for event waits, which let a pool hand one stream's block to another.
         self.follows: weakref.WeakKeyDictionary[Dispatcher, int] = weakref.WeakKeyDictionary()
-        self._captures = device.runtime.captures
-        settings = device.runtime.settings
-        self._serialize: dict[type[Command], int] = {
-            Launch: settings.serialize_kernels,
-            Copy: settings.serialize_copies,
-            PitchedCopy: settings.serialize_copies,
-        }
-        self._serializes = any(self._serialize.values())
         self._refresh()
 
     def enqueue(
@@ -101,12 +94,13 @@ class HostQueue(Dispatcher):
         """Queue commands as one unit, after the null stream's waits. They are never captured."""
         self.check()
         self._refuse_reentry()
-        if self._captures.open and self.is_null:
-            self._captures.refuse_null_stream_work(self)
+        runtime = self.device.runtime
+        if runtime.captures.open and self.is_null:
+            runtime.captures.refuse_null_stream_work(self)
         waits = 0
-        if self._serializes:
+        if runtime.serialized:
             for command in commands:
-                waits |= self._serialize.get(type(command), 0)
+                waits |= runtime.serialized.get(type(command), 0)
         unjoined = [
             other.mark()
             for other in self.implicit_peers
@@ -243,7 +237,8 @@ class HostQueue(Dispatcher):
 
     def _refresh(self) -> None:
         super()._refresh()
-        if self.capture is not None or self._serializes or (self.is_null and self._captures.open):
+        runtime = self.device.runtime
+        if self.capture is not None or runtime.serialized or (self.is_null and runtime.capturing):
             self.direct = False
 
     def _capture_or_submit(
@@ -257,8 +252,8 @@ class HostQueue(Dispatcher):
 
     def _covering_markers(self, action: str) -> list[Marker]:
         self.check()
-        if self._captures.open and not self.is_null:
-            self._captures.refuse_stream_wait(self, action)
+        if (captures := self.device.runtime.captures).open and not self.is_null:
+            captures.refuse_stream_wait(self, action)
         queues = (self, *self.implicit_peers) if self.is_null else (self,)
         return [queue.mark() for queue in queues]
 
