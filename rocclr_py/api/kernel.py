@@ -78,22 +78,25 @@ class Kernel:
     def __getitem__(self, configuration: tuple[Any, ...]) -> Callable[..., None]:
         if type(configuration) is not tuple:
             raise TypeError(f"launch {self._name} as {_USAGE}")
+        call = _Configured()
         if len(configuration) == 2:
             grid, block = configuration
-            shared_bytes, stream = 0, None
+            call.shared_bytes, call.stream = 0, None
         elif 3 <= len(configuration) <= 4:
-            grid, block, shared_bytes = configuration[:3]
-            stream = configuration[3] if len(configuration) == 4 else None
+            if len(configuration) == 3:
+                configuration += (None,)
+            grid, block, shared_bytes, stream = configuration
             if type(shared_bytes) is not int or shared_bytes < 0:
                 shared_bytes = _count(shared_bytes, "shared_bytes")
             if stream is not None and type(stream) is not Stream:
                 stream = as_stream(stream)
+            call.shared_bytes, call.stream = shared_bytes, stream
         else:
             raise TypeError(f"launch {self._name} as {_USAGE}")
-        grid = (grid, 1, 1) if type(grid) is int else _dim3(grid, "grid")
-        block = (block, 1, 1) if type(block) is int else _dim3(block, "block")
-        # A bound method is cheaper than a partial, both to make and to call.
-        return _Configured((self, grid, block, shared_bytes, stream)).launch
+        call.kernel = self
+        call.grid = (grid, 1, 1) if type(grid) is int else _dim3(grid, "grid")
+        call.block = (block, 1, 1) if type(block) is int else _dim3(block, "block")
+        return call.launch
 
     def __call__(self, *arguments: object, **keywords: object) -> NoReturn:
         raise TypeError(f"a launch needs a grid and a block: {_USAGE}")
@@ -122,45 +125,49 @@ class Kernel:
         return self._load(runtime, runtime._core.device()).function
 
 
-def launch(call: _Configured, /, *arguments: Any, **named: Any) -> None:
-    kernel, grid, block, shared_bytes, stream = call
-    if stream is None:
-        runtime = current_runtime()
-        queue = runtime._core.queue()
-    else:
-        runtime, queue = stream._runtime, stream._queue
-    device, loaded = queue.device, kernel._last
-    if loaded is None or loaded.device is not device or loaded.generation != device.generation:
-        loaded = kernel._last = kernel._load(runtime, device)
-    if named:
-        arguments = loaded.packer.in_order(arguments, named)
-    borrowed: list[MemoryOwner] = []
-    try:
-        packed = loaded.packer.pack(arguments, queue, device, borrowed)
-    except (TypeError, ValueError, OverflowError, struct.error):
-        loaded.packer.explain(arguments)
-        raise
-    keep = (arguments, borrowed) if borrowed else arguments
-    if kernel._cooperative:
-        loaded.function.launch_with(
-            queue, grid, block, shared_bytes, packed, cooperative=True, keep=keep
-        )
-    else:
-        loaded.function.launch(queue, grid, block, shared_bytes, packed, keep)
-    # The owner of a borrowed array knows nothing of our stream, and may use or free the array as
-    # soon as we return.
-    if borrowed and queue.capture is None:
-        queue.synchronize()
-        for owner in borrowed:
-            owner.memory.free_now()
+@attrs.define(init=False, eq=False, repr=False, weakref_slot=False)
+class _Configured:
+    """A kernel with its grid, block, shared bytes and stream.
 
+    Every launch makes one, and filling it in from outside is quicker than an ``__init__``.
+    """
 
-class _Configured(tuple[Kernel, Dim3, Dim3, int, Stream | None]):
-    """A kernel with its grid, block, shared bytes and stream."""
+    kernel: Kernel
+    grid: Dim3
+    block: Dim3
+    shared_bytes: int
+    stream: Stream | None
 
-    __slots__ = ()
-    # A bound method pickles as its object and its function's name.
-    launch = launch
+    def launch(self, /, *arguments: Any, **named: Any) -> None:
+        kernel, stream = self.kernel, self.stream
+        if stream is None:
+            runtime = current_runtime()
+            queue = runtime._core.queue()
+        else:
+            runtime, queue = stream._runtime, stream._queue
+        device, loaded = queue.device, kernel._last
+        if loaded is None or loaded.device is not device or loaded.generation != device.generation:
+            loaded = kernel._last = kernel._load(runtime, device)
+        if named:
+            arguments = loaded.packer.in_order(arguments, named)
+        borrowed: list[MemoryOwner] = []
+        try:
+            packed = loaded.packer.pack(arguments, queue, device, borrowed)
+        except (TypeError, ValueError, OverflowError, struct.error):
+            loaded.packer.explain(arguments)
+            raise
+        keep = (arguments, borrowed) if borrowed else arguments
+        if kernel._cooperative:
+            shape = self.grid, self.block, self.shared_bytes
+            loaded.function.launch_with(queue, *shape, packed, cooperative=True, keep=keep)
+        else:
+            loaded.function.launch(queue, self.grid, self.block, self.shared_bytes, packed, keep)
+        # The owner of a borrowed array knows nothing of our stream, and may use or free the array
+        # as soon as we return.
+        if borrowed and queue.capture is None:
+            queue.synchronize()
+            for owner in borrowed:
+                owner.memory.free_now()
 
 
 def _dim3(size: Any, what: str) -> Dim3:
