@@ -70,10 +70,11 @@ class Memos:
         same = (f"rc_same_bits({old}, {new})" for old, new in zip(last, args, strict=True))
         text.location = call.location
         with text.braces(f"if (__builtin_expect(!({' && '.join([known, *same])}), 0))"):
-            dialect = values.vectors.math if form is Form.VECTOR else values.scalars.math
-            for target, new in zip(
-                [known, result, *last], ["1", dialect(call, args), *args], strict=True
-            ):
+            if form is Form.VECTOR:
+                computed = values.vectors.math(call, args, is_called=True)
+            else:
+                computed = values.scalars.math(call, args)
+            for target, new in zip([known, result, *last], ["1", computed, *args], strict=True):
                 text.line(f"{target} = {new};")
         text.assign(values.name(call, form), result)
         values.derive(call)

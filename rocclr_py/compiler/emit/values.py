@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import enum
 import functools
+from collections import Counter
 
 from rocclr_py.compiler.emit.accesses import WRITERS, write_access
 from rocclr_py.compiler.emit.bounds import branch_comparisons, with_shortcut
@@ -21,6 +22,8 @@ from rocclr_py.compiler.portable.operations import ARITHMETIC, MAY_STOP, PURE, T
 _FOR_EACH_LANE = having(Trait.PER_THREAD)
 #: How many operations of an address are written out again for a single lane.
 _DEEPEST_LANE_EXPRESSION = 8
+#: More copies of one maths function are slow to compile, and overflow the CPU's cache for code.
+_MOST_INLINED_MATH = 6
 
 
 class Form(enum.Enum):
@@ -55,6 +58,10 @@ class Values:
     @functools.cached_property
     def _branch_comparisons(self) -> set[Value]:
         return branch_comparisons(self.shapes.structure)
+
+    @functools.cached_property
+    def _math_calls(self) -> Counter[str]:
+        return Counter(each.attr for each in self.shapes.structure.block_of if each.op == "math")
 
     def start_scope(self, suffix: str) -> None:
         """Declare later variables here. Each scope has its own, so that each is pruned alone."""
@@ -164,7 +171,8 @@ class Values:
             elif value.op == "ptradd":
                 self.text.assign(self.vector(value), f"{args[0]} + {args[1]}")
             elif value.op == "math" and value.attr in VECTOR_MATH:
-                self.text.assign(self.vector(value), self.vectors.math(value, args))
+                is_called = self._math_calls[value.attr] > _MOST_INLINED_MATH
+                self.text.assign(self.vector(value), self.vectors.math(value, args, is_called))
             else:
                 self._for_each_lane(value, "ALL")
         self.derive(value)

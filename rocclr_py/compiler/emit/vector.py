@@ -43,9 +43,9 @@ class VectorDialect(ClangDialect):
             step = f"((u128){high:#x}u << 64 | {low:#x}u)"
         return f"{spread} + RC_LANE_IDS({name}) * ({name})({name[1:]}){step}" if stride else spread
 
-    def math(self, value: Value, args: Sequence[str]) -> str:
-        """A function of `VECTOR_MATH`."""
-        return f"RC_MATH({value.attr}, {', '.join(args)})"
+    def math(self, value: Value, args: Sequence[str], is_called: bool = False) -> str:
+        """A function of `VECTOR_MATH`. Unless it ``is_called``, LLVM mostly inlines it."""
+        return f"RC_MATH{'_CALL' * is_called}({value.attr}, {', '.join(args)})"
 
     def convert(self, value: str, type_name: str) -> str:
         return f"__builtin_convertvector({value}, {type_name})"

@@ -111,13 +111,11 @@ def to_integer(build: Builder, value: Value, bits: int, signed: bool) -> Value:
     low, high = (-(1 << (bits - 1)), 1 << (bits - 1)) if signed else (0, 1 << bits)
     ceiling = number(value.type, float(high) if high < 2**128 else float("inf"))
     floor = number(value.type, float(low))
-    too_high = build.binary("fle", ceiling, value)
-    too_low = build.binary("flt", value, floor)
-    fits = build.binary("and", build.binary("fle", floor, value), build.invert(too_high))
-    result = build.emit("fptosi" if signed else "fptoui", type, build.select(fits, value, 0))
-    result = build.select(too_high, const(type, high - 1), result)
-    if signed:
-        result = build.select(too_low, const(type, low), result)
+    raised = build.select(build.binary("flt", value, floor), floor, value)
+    inside = build.select(build.binary("flt", value, ceiling), raised, 0)
+    # The signed conversion is the quicker, where it has room.
+    result = build.emit("fptosi" if signed or bits < type.bits else "fptoui", type, inside)
+    result = build.select(build.binary("fle", ceiling, value), const(type, high - 1), result)
     return integers.narrow(build, result, bits)
 
 

@@ -40,6 +40,13 @@ RC_INLINE vu16 rc_float_to_half_vf32(vf32 x) { return (vu16){RC_EACH_LANE(RC_LAN
 #define RC_MATH(name, ...) rc_vector_##name(__VA_ARGS__)
 #endif
 
+#define RC_MATH_CALL(name, ...)                                                                    \
+    ({                                                                                             \
+        typeof(RC_MATH(name, __VA_ARGS__)) called;                                                 \
+        [[clang::noinline]] called = RC_MATH(name, __VA_ARGS__);                                   \
+        called;                                                                                    \
+    })
+
 #ifdef RC_MATH_f32
 #define RC_BITS 32
 #include "math/functions.h"

@@ -43,7 +43,9 @@
 /* Sets some lanes of a vector in memory. LLVM would make this a masked store, which takes a dozen
  * cycles on AMD's CPUs without AVX-512, and cannot be forwarded to a load. */
 #define RC_MERGE(target, m, values)                                                                \
-    {                                                                                              \
+    if (!RC_FREE_MASKS && (m) == ALL)                                                              \
+        target = values;                                                                           \
+    else if (RC_FREE_MASKS || (m)) {                                                               \
         const auto merged = RC_SELECT(m, values, target);                                          \
         if (!RC_FREE_MASKS && !__builtin_constant_p(m))                                            \
             __asm__ volatile("");                                                                  \
@@ -200,7 +202,9 @@ RC_INLINE ptr rc_index_from_first(vu64 at, mask m, u32 size, vi32 *index) {
         if (RC_HAS_GATHER(T))                                                                      \
             return __builtin_masked_gather(rc_access_mask(m), index, (T *)base, (v##T)0);          \
         /* Inactive lanes repeat an active one's load, so that no lane needs a branch. */          \
-        RC_SPILL(safe, RC_SELECT(m, index, (vi32)RC_FIRST_LANE(m, index)));                        \
+        if (RC_FREE_MASKS || __builtin_expect(m != ALL, 0))                                        \
+            index = RC_SELECT(m, index, (vi32)RC_FIRST_LANE(m, index));                            \
+        RC_SPILL(safe, index);                                                                     \
         const T *const elements = (T *)base;                                                       \
         return (v##T){RC_EACH_LANE(RC_GATHERED)};                                                  \
     }                                                                                              \
