@@ -196,6 +196,8 @@ class Flow:
         structure, first = self._structure, self._assigned.get(phi)
         return (
             first is not None
+            # Any other branch sets a phi only if it takes that edge.
+            and self._diverges(first)
             and phi.incoming(first) is phi.incoming(block)
             and block not in structure.ended_by
             and structure.dominates(self._blocks[0], first)

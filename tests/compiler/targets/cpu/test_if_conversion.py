@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 
 COUNT = """int a = 1, b = 2, c = 3;
     for (int j = 0; j < n; ++j) {
@@ -24,3 +25,11 @@ def test_a_load_stays_under_its_condition(run, kernel, c_of):
     _, got = run(source, 1, 64, 5, x, np.zeros(64, np.int32))
     assert got.tolist() == [1, 7, 0, *[7] * 61]
     assert "yes" in c_of(source)
+
+
+@pytest.mark.parametrize("outer", ["n > 0", "t >= n - 1"])
+def test_nested_branches_keep_a_value_whether_or_not_the_outer_one_diverges(run, kernel, outer):
+    body = f"int v = x[t]; if ({outer}) {{ if (x[t + 64] % 2) v = x[t + 128]; }} o[t] = v;"
+    x = np.arange(192, dtype=np.int32) + 5
+    _, got = run(kernel("int n, int* x, int* o", body), 1, 64, 1, x, np.zeros(64, np.int32))
+    np.testing.assert_array_equal(got, np.where(x[64:128] % 2, x[128:], x[:64]))
