@@ -21,6 +21,7 @@ class DriverQueue(AsyncQueue):
         self._events = events
         self._driver = driver = events.driver
         self._device = events.device
+        # The class has a `native_handle` too, which makes that name slower to read.
         self._stream = self.native_handle = driver.get(
             self._device,
             "hipStreamCreateWithPriority",
