@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 
+from rocclr_py.compiler import cache
 from rocclr_py.testing.random_kernels import __main__ as command
 from rocclr_py.testing.random_kernels import runner
 from rocclr_py.testing.random_kernels import tree as t
@@ -149,10 +150,10 @@ def test_a_hang_is_a_failure_and_the_next_kernel_still_runs(monkeypatch):
         assert worker.difference(kernel, {"warp_size": 32}) is None
 
 
-def test_a_wrong_answer_is_reported(monkeypatch, tmp_path):
+def test_a_wrong_answer_is_reported(monkeypatch):
     monkeypatch.setattr(runner, "source", lambda k: source(k).replace("16777619u", "16777617u"))
     arguments = ["--count", "2", "--jobs", "2", "--shrink", "0", "--option", "dialect=scalar"]
-    monkeypatch.setenv("ROCCLR_CACHE_DIR", str(tmp_path))
+    monkeypatch.setenv("ROCCLR_CACHE_DIR", str(cache.directory()))
     result = CliRunner().invoke(command.main, arguments)
     assert result.exit_code == 1
     assert "wrong result" in result.output

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import rocclr_py as rc
+from rocclr_py.compiler import toolchain
 from rocclr_py.compiler.targets.cpu import generate_c
 
 
@@ -24,6 +25,18 @@ def kernel():
         return f'extern "C" __global__ void k({parameters}) {{ int t = threadIdx.x; {body} }}'
 
     return source
+
+
+@pytest.fixture
+def build_for(monkeypatch):
+    """Has kernels built for a level of x86, and cached as another machine's."""
+
+    def build_for(level):
+        machine = toolchain.host_fingerprint() + level
+        monkeypatch.setattr(toolchain, "host_fingerprint", lambda: machine)
+        monkeypatch.setattr(toolchain, "native_flags", lambda: [f"-march={level}"])
+
+    return build_for
 
 
 @pytest.fixture

@@ -27,11 +27,10 @@ NEEDS = {"x86-64": "sse2", "x86-64-v3": "avx2", "x86-64-v4": "avx512bw"}
 
 
 @pytest.mark.parametrize("level", NEEDS)
-def test_memory_shuffles_and_halves_on_each_level_of_x86(level, monkeypatch, tmp_path, run):
+def test_memory_shuffles_and_halves_on_each_level_of_x86(level, build_for, run):
     if NEEDS[level] not in toolchain.host_features():
         pytest.skip(f"this CPU lacks {NEEDS[level]}")
-    monkeypatch.setenv("ROCCLR_CACHE_DIR", str(tmp_path))
-    monkeypatch.setattr(toolchain, "native_flags", lambda: [f"-march={level}"])
+    build_for(level)
     rng, t = np.random.default_rng(0), np.arange(64)
     order, data = rng.permutation(64).astype(np.int32), rng.integers(0, 20, 4096 + 384)
     arrays = [data.astype(dtype) for dtype in (np.int8, np.float32, np.int64)]

@@ -108,13 +108,12 @@ def cases(request):
     ("level", "block"), [("native", 32), ("native", (8, 2)), ("x86-64-v3", 16), ("x86-64", 16)]
 )
 def test_each_function_is_within_one_place_of_the_rounded_result(
-    cases, level, block, run, monkeypatch, tmp_path
+    cases, level, block, run, build_for
 ):
     if level != "native":
         if "avx2" not in toolchain.host_features():
             pytest.skip("this CPU lacks avx2")
-        monkeypatch.setenv("ROCCLR_CACHE_DIR", str(tmp_path))
-        monkeypatch.setattr(toolchain, "native_flags", lambda: [f"-march={level}"])
+        build_for(level)
     x, y, n, wanted = cases
     grid, out = len(x) // np.ravel(block)[0], np.zeros_like(wanted)
     with rc.Runtime("cpu", dialect="vector"):
