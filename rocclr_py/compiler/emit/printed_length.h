@@ -137,6 +137,7 @@ RC_FUNCTION i32 rc_read_field(u64 *format, const u64 *words, u32 count, u32 *tak
         for (; (u32)(rc_character(*format) - '0') < 10 && number < RC_LIMB / 10; ++*format)
             number = 10 * number + rc_character(*format) - '0';
     }
+    /* NVIDIA's assembler miscompiles this clamp if it is written with negated maxima. */
     return number > RC_WIDEST_FIELD ? RC_WIDEST_FIELD : rc_larger(number, -RC_WIDEST_FIELD);
 }
 
