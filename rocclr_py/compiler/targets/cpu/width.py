@@ -18,6 +18,7 @@ from rocclr_py.compiler.targets.cpu.strides import is_sequential
 #: Wider vectors take longer to compile, and need more registers.
 _LARGEST_WIDENED_KERNEL = 600
 _MOST_WIDENED_PHIS = 8
+_MOST_AVX2_PHIS = 2
 #: A gather costs as much as this many operations do when they run a thread at a time.
 _OPERATIONS_PER_GATHER = 7
 
@@ -86,12 +87,28 @@ def _walk_that_vectors_slow(structure: Structure, shapes: Divergence) -> Value |
     return worst
 
 
+def _suits_avx2(values: list[Value], shapes: Divergence) -> bool:
+    """Whether a kernel has few enough values for four registers each, and much scalar work."""
+    structure = shapes.structure
+    varying = {value for value in values if shapes[value].stride is None}
+    return (
+        len(values) <= _LARGEST_WIDENED_KERNEL // 2
+        and (has_sync_point(structure.order) or bool(shapes.loops))
+        and all(each.type.size <= 4 for each in varying if each.type.is_float or each.op == "phi")
+        and all(
+            loop in shapes.loops or len(varying.intersection(loop.header.phis)) <= _MOST_AVX2_PHIS
+            for loop in structure.inner_loops()
+        )
+    )
+
+
 def _gains_from_32(structure: Structure, narrow: Divergence) -> bool:
-    """Whether to use two registers a value, which halves the scalar work and hides latency."""
+    """Whether to use twice the registers, which halves the scalar work and hides latency."""
     values = list(structure.function.values())
-    if "avx512bw" not in toolchain.host_features() or len(values) > _LARGEST_WIDENED_KERNEL:
+    if len(values) > _LARGEST_WIDENED_KERNEL or _has_subroutines(structure):
         return False
-    if _has_subroutines(structure):
+    features = toolchain.host_features()
+    if "avx512bw" not in features and not ("avx2" in features and _suits_avx2(values, narrow)):
         return False
     if any(len(loop.header.phis) > _MOST_WIDENED_PHIS for loop in structure.loops):
         return False
