@@ -30,15 +30,17 @@ def branch_comparisons(structure: Structure) -> set[Value]:
     }
 
 
+def has_shortcut(values: Values, test: Value) -> bool:
+    """Whether it compares a rising index with a uniform bound."""
+    strides = [values.shapes[arg].stride for arg in test.args]
+    return 0 in strides and any(0 < (each or 0) <= _LONGEST_STRIDE for each in strides)
+
+
 def with_shortcut(values: Values, test: Value, in_full: str) -> str:
     """The mask of a comparison, given the expression that compares every lane."""
-    strides = [values.shapes[arg].stride for arg in test.args]
-    if None in strides or all(strides):
-        return in_full
-    moving = 0 if strides[0] else 1
-    index, stride = test.args[moving], strides[moving]
-    if not stride or not 0 < stride <= _LONGEST_STRIDE:
-        return in_full
+    moving = 1 if values.shapes[test.args[0]].is_uniform else 0
+    index = test.args[moving]
+    stride = values.shapes[index].stride or 0
     tag, span = index.type.tag, stride * (values.lanes - 1)
     first, bound = values.scalar(index), values.scalar(test.args[1 - moving])
     last = f"(({tag})({first} + {span}))"

@@ -152,7 +152,7 @@ class Flow:
 
     def _sides(self, block: Block, mask: str) -> dict[Block, str]:
         assert block.operand
-        condition, sides = self.values.vector(block.operand), {}
+        condition, sides = self.values.branch_mask(block.operand), {}
         for successor, stem, sign in zip(block.successors, ("yes", "no"), ("", "~"), strict=True):
             sides[successor] = self.values.declare("mask", f"{stem}{self._place[block]}")
             self.text.assign(sides[successor], f"{mask} & {sign}{condition}")

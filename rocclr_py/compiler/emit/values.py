@@ -10,13 +10,20 @@ import functools
 from collections import Counter
 
 from rocclr_py.compiler.emit.accesses import WRITERS, write_access
-from rocclr_py.compiler.emit.bounds import branch_comparisons, with_shortcut
+from rocclr_py.compiler.emit.bounds import branch_comparisons, has_shortcut, with_shortcut
 from rocclr_py.compiler.emit.scalar import ScalarDialect
 from rocclr_py.compiler.emit.text import Text
 from rocclr_py.compiler.emit.vector import VECTOR_MATH, VectorDialect
 from rocclr_py.compiler.lanes.divergence import Divergence
 from rocclr_py.compiler.portable.form import Space, Type, Value
-from rocclr_py.compiler.portable.operations import ARITHMETIC, MAY_STOP, PURE, Trait, having
+from rocclr_py.compiler.portable.operations import (
+    ARITHMETIC,
+    COMPARISONS,
+    MAY_STOP,
+    PURE,
+    Trait,
+    having,
+)
 
 #: What runs once for each lane, even when all lanes give it the same arguments.
 _FOR_EACH_LANE = having(Trait.PER_THREAD)
@@ -119,6 +126,17 @@ class Values:
             return f"RC_SELECT_LOADED({mask}, {self.vector(value)}, {others})"
         return self.vectors.select(mask, self.vector(value), others, value.type)
 
+    def branch_mask(self, condition: Value) -> str:
+        """The lanes in which the condition of a divergent branch holds."""
+        mask = self.vector(condition)
+        if condition not in self._computed or self.shapes[condition].is_uniform:
+            return mask
+        if condition.op == "xor" and condition.args[1].constant:
+            return f"(mask)~{self.branch_mask(condition.args[0])}"
+        compares_words = condition.op in COMPARISONS and condition.args[0].type.bits == 32
+        is_direct = compares_words and not has_shortcut(self, condition)
+        return f"RC_BRANCH_MASK({mask})" if is_direct else mask
+
     def fields_of(self, record: Value) -> dict[int, Value]:
         """What is taken from a ``load_record``, by offset."""
         body = self.shapes.structure.block_of[record].body
@@ -163,7 +181,7 @@ class Values:
                 self.text.assign(
                     self.vector(value), f"{self.scalar(value.args[0])} ? {args[1]} : {args[2]}"
                 )
-            elif value in self._branch_comparisons:
+            elif value in self._branch_comparisons and has_shortcut(self, value):
                 in_full = self.vectors.arithmetic(value, args)
                 self.text.assign(self.vector(value), with_shortcut(self, value, in_full))
             elif value.op in ARITHMETIC:

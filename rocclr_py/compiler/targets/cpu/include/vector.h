@@ -16,6 +16,23 @@ typedef bool vbool __attribute__((ext_vector_type(LANES)));
 #define RC_MASK(comparison) __builtin_bit_cast(mask, RC_CONVERT(comparison, vbool))
 #define RC_SELECT(m, a, b) (RC_LANES(m) ? (a) : (b))
 
+/* The mask of a comparison of 32 bits, for a branch. LLVM would narrow the lanes in four steps. It
+ * cannot see through this, so a select keeps RC_MASK. */
+#if defined(__AVX2__) && !defined(__AVX512BW__) && LANES > 8
+RC_INLINE mask rc_branch_mask(vi32 comparison) {
+    typedef i32 eight __attribute__((ext_vector_type(8)));
+    u32 all = 0, bits;
+    _Pragma("unroll") for (u32 first = 0; first < LANES; first += 8) {
+        __asm__("vmovmskps %1, %0" : "=r"(bits) : "x"(((eight *)&comparison)[first / 8]));
+        all |= bits << first;
+    }
+    return all;
+}
+#define RC_BRANCH_MASK(m) rc_branch_mask(RC_SELECT(m, (vi32) - 1, (vi32)0))
+#else
+#define RC_BRANCH_MASK(m) (m)
+#endif
+
 #define RC_EIGHT(F, n) F(n), F(n + 1), F(n + 2), F(n + 3), F(n + 4), F(n + 5), F(n + 6), F(n + 7)
 #if LANES == 8
 #define RC_EACH_LANE(F) RC_EIGHT(F, 0)
@@ -83,6 +100,7 @@ RC_WIDE_DIVISION(srem, srem, vi64, %)
 #include "vector_math.h"
 #include "vector_memory.h"
 
+#include "vector_butterflies.h"
 #include "vector_gathers.h"
 
 /* Shuffles. `warp` holds what each lane of the warp offers, with padding on both sides.
