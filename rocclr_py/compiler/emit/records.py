@@ -80,6 +80,10 @@ class Records:
             for start in (*range(first, last, self.lanes), last)
         }
 
+    def _is_square(self) -> bool:
+        """Whether the fields are all the words of a record that `RC_UNPACK` can transpose."""
+        return self.size == 4 and self.stride == len(self.fields) and self.stride in (4, 8)
+
     def _at(self, place: int) -> str:
         return f"{self.pointer} + {place * self.size}"
 
@@ -95,8 +99,13 @@ class Records:
                 f"rc_load_{self.type_name}({self._at(start)}, {wanted})",
             )
             self.text.line(f"const {self.type_name} {part} = {loaded};", part)
+        if self._is_square():
+            parts = ", ".join(f"(vu32){name}_{index}" for index in range(self.stride))
+            self.text.line(f"RC_UNPACK({name}_words, {self.stride}, {parts});", f"{name}_words")
 
     def field(self, name: str, field: int) -> str:
+        if self._is_square():
+            return f"({self.type_name}){name}_words[{field - min(self.fields)}]"
         places = {
             owner: (f"{name}_{index}", element)
             for index, owners in enumerate(self._parts().values())
@@ -110,8 +119,14 @@ class Records:
         if abs(self.stride) <= _SPARSEST_STORE * len(data):
             dense = f" || {mask} == ALL" * (len(data) == abs(self.stride))
             with text.braces(f"if (RC_FREE_MASKS{dense})", "} else"):
-                for start, owners in self._parts().items():
-                    part = _shuffled([each and (data[each[1]], each[0]) for each in owners])
+                if self._is_square():
+                    words = ", ".join(f"(vu32){data[field]}" for field in sorted(data))
+                    text.line(f"RC_PACK(packed, {self.stride}, {words});")
+                for index, (start, owners) in enumerate(self._parts().items()):
+                    if self._is_square():
+                        part = f"({self.type_name})packed[{index}]"
+                    else:
+                        part = _shuffled([each and (data[each[1]], each[0]) for each in owners])
                     wanted = f"rc_part_of({mask}, {self._lane_bits(owners)})"
                     kind, first = ("_streaming", f"{array}, ") if array and dense else ("", "")
                     where = f"{first}{self._at(start)}, {wanted}"

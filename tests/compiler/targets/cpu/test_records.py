@@ -26,3 +26,19 @@ def test_a_field_is_not_read_early_past_a_store_that_may_reach_it(run, kernel):
     x = rc.zeros((64, 2), np.int32)
     (got, _) = run(source, 1, 64, x, x)
     assert got.tolist() == [[10, 1]] * 64
+
+
+@pytest.mark.parametrize("words", [4, 8])
+@pytest.mark.parametrize("threads", [64, 41])
+def test_whole_records_of_words_are_transposed(run, kernel, c_of, words, threads):
+    body = f"""struct S {{ float v[{words}]; }};
+        if (t >= n) return;
+        S in = ((S*)x)[t];
+        for (int j = {words}; j--;) ((S*)o)[t].v[j] = in.v[(j + 1) % {words}] * (j + 2);"""
+    source = kernel("int n, float* x, float* o", body)
+    x = np.arange(64 * words, dtype=np.float32).reshape(64, words)
+    _, got = run(source, 1, 64, threads, x, np.zeros_like(x))
+    want = np.roll(x, -1, 1) * np.arange(2, words + 2) * (np.arange(64) < threads)[:, None]
+    np.testing.assert_array_equal(got, want)
+    assert "RC_UNPACK" in c_of(source)
+    assert "RC_PACK" in c_of(source)

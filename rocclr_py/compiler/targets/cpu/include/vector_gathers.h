@@ -49,6 +49,49 @@ RC_INLINE void rc_scatter_words(u32 count, const vu32 *words, ptr at, i64 stride
                                               4 * count));
 }
 
+/* Declare `name` as the fields of neighbouring records of 4 or 8 words, given the vectors in which
+ * they lie in memory, and the other way round. Left to itself, LLVM moves a word at a time. */
+#define RC_UNPACK(name, count, ...)                                                                \
+    vu32 name[count];                                                                              \
+    rc_unpack(count, name, (vu32[]){__VA_ARGS__})
+#define RC_PACK(name, count, ...)                                                                  \
+    vu32 name[count];                                                                              \
+    rc_pack(count, name, (vu32[]){__VA_ARGS__})
+
+#if RC_FREE_MASKS
+#define RC_EVEN(lane) (2 * (lane))
+#define RC_ODD(lane) (2 * (lane) + 1)
+RC_INLINE void rc_unpack(u32 count, vu32 *fields, vu32 *parts) {
+    _Pragma("unroll") for (u32 round = 1; round < count; round *= 2) {
+        _Pragma("unroll") for (u32 i = 0; i < count / 2; i++) {
+            const vu32 a = parts[2 * i], b = parts[2 * i + 1];
+            fields[i] = __builtin_shufflevector(a, b, RC_EACH_LANE(RC_EVEN));
+            fields[i + count / 2] = __builtin_shufflevector(a, b, RC_EACH_LANE(RC_ODD));
+        }
+        __builtin_memcpy(parts, fields, count * sizeof(vu32));
+    }
+}
+RC_INLINE void rc_pack(u32 count, vu32 *parts, vu32 *fields) {
+    _Pragma("unroll") for (u32 round = 1; round < count; round *= 2) {
+        _Pragma("unroll") for (u32 i = 0; i < count / 2; i++) {
+            const vu32 a = fields[i], b = fields[i + count / 2];
+            parts[2 * i] = __builtin_shufflevector(a, b, RC_EACH_LANE(RC_LOW_HALVES));
+            parts[2 * i + 1] = __builtin_shufflevector(a, b, RC_EACH_LANE(RC_HIGH_HALVES));
+        }
+        __builtin_memcpy(fields, parts, count * sizeof(vu32));
+    }
+}
+#else
+RC_INLINE void rc_unpack(u32 count, vu32 *fields, vu32 *parts) {
+    for (u32 first = 0; first < count; first += 4)
+        rc_gather_words(4, fields + first, (ptr)parts + 4 * first, 4 * count);
+}
+RC_INLINE void rc_pack(u32 count, vu32 *parts, vu32 *fields) {
+    for (u32 first = 0; first < count; first += 4)
+        rc_scatter_words(4, fields + first, (ptr)parts + 4 * first, 4 * count, ALL);
+}
+#endif
+
 #define RC_WORD_ACCESSES(count)                                                                    \
     RC_OUT_OF_LINE void rc_gather_##count(vu32 *restrict words, ptr at, i64 stride, mask m) {      \
         if (m == ALL && stride)                                                                    \
