@@ -149,6 +149,16 @@ def _scatter_words(values: Values, value: Value, mask: str) -> None:
         text.line(f"rc_scatter_{len(words)}(words, {_addresses(values, value)}, {mask});")
 
 
+def _flipped(values: Values, value: Value, mask: str) -> None:
+    pointer, bits, *data = value.args
+    function = f"rc_{value.op}{'_shared' * (value.attr.space is Space.SHARED)}"
+    call = f"{function}({values.scalar(pointer)}, {values.scalar(bits)}, {mask}"
+    if data:
+        values.text.line(f"{call}, {values.vector(data[0])});")
+    else:
+        values.text.assign(values.vector(value), f"{call})")
+
+
 def _load_ahead(values: Values, value: Value, mask: str) -> None:
     pointer, iteration, count = value.args
     type_name, column = values.vectors.type_name(value.type), f"{values.scalar(iteration)} % LANES"
@@ -174,6 +184,8 @@ WRITERS = {
     "store_record": _store_record,
     "gather_words": _gather_words,
     "scatter_words": _scatter_words,
+    "load_flipped": _flipped,
+    "store_flipped": _flipped,
     "load_ahead": _load_ahead,
     "prefetch": _prefetch,
 }

@@ -212,6 +212,9 @@ _CPU = {
     # Neighbouring words at each lane's own address. `field` takes them, too.
     "gather_words": Operation("ptr -> u32", attribute="a Record"),
     "scatter_words": Operation("ptr ... -> void", attribute="a Record"),
+    # A contiguous access of words, in which each lane takes the place of lane ``lane ^ bits``.
+    "load_flipped": Operation("ptr u32 -> u32", attribute="an Access"),
+    "store_flipped": Operation("ptr u32 u32 -> void", attribute="an Access"),
     # A pointer, the loop's iteration, and how many elements may be read.
     "load_ahead": Operation("ptr I J -> T"),
 }

@@ -19,6 +19,7 @@ from rocclr_py.compiler.portable.form import Block, Kernel
 from rocclr_py.compiler.portable.loops import Structure
 from rocclr_py.compiler.targets.cpu import DialectChoice, HostSource
 from rocclr_py.compiler.targets.cpu.addresses import index_addresses, is_irregular, widen_indices
+from rocclr_py.compiler.targets.cpu.butterflies import flip_accesses
 from rocclr_py.compiler.targets.cpu.deferred_atomics import defer_additions
 from rocclr_py.compiler.targets.cpu.gathers import merge_gathers, merge_subwords
 from rocclr_py.compiler.targets.cpu.if_conversion import convert_branches
@@ -137,6 +138,7 @@ def _tune(kernel: Kernel, lanes: int, threads: int | None) -> tuple[Structure, l
     shapes = across_vector(structure, lanes)
     add_prefetches(structure, shapes, interchanged)
     merge_gathers(function, shapes)
+    flip_accesses(function, across_vector(structure, lanes))
     points = [
         strip_mine(structure, loop, length, in_step=loop in shapes.loops)
         for loop, length in interchanged.items()

@@ -54,6 +54,7 @@
 
 #define RC_IDS RC_LANE_IDS(vi32)
 #define RC_EVERY_LANE(m, comparison) (((m) & ~RC_MASK(comparison)) == 0)
+#define RC_EVERY_WORD(m, comparison) (((m) & ~RC_BRANCH_MASK(RC_MASK(comparison))) == 0)
 #define RC_FIRST_LANE(m, vector)                                                                   \
     (RC_HAS_PERMUTE((vector)[0]) ? __builtin_shufflevector(vector, (vi32)__builtin_ctz(m))[0]      \
      : (m) == ALL                ? (vector)[0]                                                     \
@@ -61,7 +62,7 @@
 /* Whether 32-bit indices within two vectors of this one are also near it in memory. */
 #define RC_CANNOT_WRAP(index) ((u32)(index) + 0x80000000u + 2 * LANES >= 4 * LANES)
 #define RC_IS_RUN(m, index, start)                                                                 \
-    (RC_EVERY_LANE(m, index == start + RC_IDS) && RC_CANNOT_WRAP(start))
+    (RC_EVERY_WORD(m, index == start + RC_IDS) && RC_CANNOT_WRAP(start))
 #define RC_OUT_OF_LINE static __attribute__((noinline, unused))
 
 /* Inlining many irregular accesses would take seconds to compile. */
@@ -195,7 +196,7 @@ RC_INLINE ptr rc_index_from_first(vu64 at, mask m, u32 size, vi32 *index) {
         rc_store_##T(at, values[31 - __builtin_clz(m)]);                                           \
     }
 
-/* Clamped, wrapped and exchanged indices mostly stay close, which shows only at run time. */
+/* Clamped and wrapped indices mostly stay close, which shows only at run time. */
 #define RC_GATHERED(lane) elements[safe[lane]]
 #define RC_INDEXED_ACCESSES(T)                                                                     \
     RC_FUNCTION v##T rc_gather_##T(ptr base, vi32 index, mask m) {                                 \
@@ -209,6 +210,8 @@ RC_INLINE ptr rc_index_from_first(vu64 at, mask m, u32 size, vi32 *index) {
         return (v##T){RC_EACH_LANE(RC_GATHERED)};                                                  \
     }                                                                                              \
     RC_FUNCTION void rc_scatter_##T(ptr base, vi32 index, mask m, v##T values) {                   \
+        if (RC_HAS_GATHER(T) && RC_FREE_MASKS)                                                     \
+            return __builtin_masked_scatter(rc_access_mask(m), index, values, (T *)base);          \
         RC_SPILL(places, index);                                                                   \
         RC_SPILL(each, values);                                                                    \
         RC_FOR_LANES_UNROLLED(m, ((T *)base)[places[lane]] = each[lane]);                          \
@@ -233,15 +236,8 @@ RC_INLINE ptr rc_index_from_first(vu64 at, mask m, u32 size, vi32 *index) {
         return rc_gather_##T(base, index, m);                                                      \
     }                                                                                              \
     RC_IRREGULAR void rc_store_indexed_v##T(ptr base, vi32 index, mask m, v##T values) {           \
-        const i32 start = RC_FIRST_LANE(m, index) - __builtin_ctz(m), group = index[0] & -LANES;   \
-        /* Flipping bits of the lane is its own inverse. It is tried first, and without the mask,  \
-         * so that the branch does not depend on data. */                                          \
-        const vi32 flipped = RC_IDS ^ (index[0] - group);                                          \
-        if (RC_HAS_PERMUTE(T) && RC_EVERY_LANE(ALL, index == (group | flipped)))                   \
-            rc_store_v##T(base + (i64)group * sizeof(T),                                           \
-                          RC_MASK(((vi32)(i32)m >> flipped & 1) != 0),                             \
-                          __builtin_shufflevector(values, flipped));                               \
-        else if (RC_IS_RUN(m, index, start))                                                       \
+        const i32 start = RC_FIRST_LANE(m, index) - __builtin_ctz(m);                              \
+        if (RC_IS_RUN(m, index, start))                                                            \
             rc_store_v##T(base + (i64)start * sizeof(T), m, values);                               \
         else                                                                                       \
             rc_scatter_##T(base, index, m, values);                                                \
