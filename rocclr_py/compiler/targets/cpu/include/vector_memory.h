@@ -210,7 +210,8 @@ RC_INLINE ptr rc_index_from_first(vu64 at, mask m, u32 size, vi32 *index) {
         return (v##T){RC_EACH_LANE(RC_GATHERED)};                                                  \
     }                                                                                              \
     RC_FUNCTION void rc_scatter_##T(ptr base, vi32 index, mask m, v##T values) {                   \
-        if (RC_HAS_GATHER(T) && RC_FREE_MASKS)                                                     \
+        /* clang 22 scales a scatter by the size of its index, whatever it stores. */              \
+        if (RC_HAS_GATHER(T) && RC_FREE_MASKS && sizeof(T) == 4)                                   \
             return __builtin_masked_scatter(rc_access_mask(m), index, values, (T *)base);          \
         RC_SPILL(places, index);                                                                   \
         RC_SPILL(each, values);                                                                    \
