@@ -12,6 +12,8 @@ from rocclr_py.errors import CompileError, HipError
 
 # The key already covers the headers' text, so their dates, which a reinstall changes, are left out.
 _EMIT = ("-Xclang=-emit-pch", "-Xclang=-fno-pch-timestamp", "-fpch-instantiate-templates")
+# clang reads on past the last block, and could take the cache's checksum for another one.
+_END = bytes(4)
 _START = re.compile(r'((?:#define \w+ .*\n)*)#include "(.*)"\n')
 
 
@@ -27,7 +29,7 @@ def header(flags: Sequence[str], edit: Callable[[bytes], bytes] = bytes) -> Path
             result = toolchain.run([*command, "-o", "prelude.pch"], folder)
             if result.returncode:
                 raise CompileError(result.stderr)
-            return edit((folder / "prelude.pch").read_bytes())
+            return edit((folder / "prelude.pch").read_bytes()) + _END
 
     host = toolchain.host_fingerprint() if any(f.endswith("=native") for f in flags) else ""
     try:
