@@ -71,6 +71,8 @@ RC_HELPER vreal rc_power_of_two(vreal n) {
 
 /* x 2^n, for a whole n up to twice the normal range. With x near 1, it rounds only once. */
 RC_HELPER vreal rc_scale(vreal x, vreal n) {
+    /* A product that underflows is slow, even if it is zero. A masked softmax has many. */
+    x = n <= -RC_LARGEST_POWER ? 0 : x;
 #ifdef RC_BY_REGISTER
     return RC_BY_REGISTER(scalef, RC_REGISTER(x), RC_REGISTER(n), RC_REGISTER(x), -1,
                           RC_CURRENT_ROUNDING);
