@@ -26,6 +26,7 @@ from rocclr_py.compiler.targets.cpu.if_conversion import convert_branches
 from rocclr_py.compiler.targets.cpu.interchange import loops_to_interchange
 from rocclr_py.compiler.targets.cpu.layout import Layout, choose_layout
 from rocclr_py.compiler.targets.cpu.locals import place_locals
+from rocclr_py.compiler.targets.cpu.powers import expand_powers
 from rocclr_py.compiler.targets.cpu.prefetches import add_prefetches
 from rocclr_py.compiler.targets.cpu.records import merge_fields
 from rocclr_py.compiler.targets.cpu.rows import read_rows_ahead, row_loads
@@ -64,6 +65,7 @@ def translate(
     layout = Layout(block) if dialect == "scalar" else choose_layout(kernel, block)
     for each in kernel.functions:
         specialise(each, layout)
+        expand_powers(each)
     join_after_locks(function)
     isolate_sync_points(function, batch_shuffles(function))
     structure = Structure(function)
