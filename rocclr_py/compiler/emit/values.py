@@ -124,7 +124,9 @@ class Values:
         """A value in the lanes of ``mask``, and the vector ``others`` in the rest."""
         if value.op == "load" and self.shapes[value.args[0]].stride == value.type.size:
             return f"RC_SELECT_LOADED({mask}, {self.vector(value)}, {others})"
-        return self.vectors.select(mask, self.vector(value), others, value.type)
+        if value.type is Type.BOOL:
+            return self.vectors.select(mask, self.vector(value), others, value.type)
+        return f"RC_BLEND({mask}, {self.vector(value)}, {others})"
 
     def branch_mask(self, condition: Value) -> str:
         """The lanes in which the condition of a divergent branch holds."""

@@ -15,6 +15,13 @@ typedef bool vbool __attribute__((ext_vector_type(LANES)));
 #define RC_LANES(m) __builtin_bit_cast(vbool, (mask)(m))
 #define RC_MASK(comparison) __builtin_bit_cast(mask, RC_CONVERT(comparison, vbool))
 #define RC_SELECT(m, a, b) (RC_LANES(m) ? (a) : (b))
+/* The same for a mask that is no comparison's, and so is in a general register. LLVM would at times
+ * move its bits into a vector one by one. */
+#define RC_BLEND(m, a, b)                                                                          \
+    (RC_FREE_MASKS || sizeof((a)[0]) < 4 ? RC_SELECT(m, a, b) : RC_SPREAD(m, a) < 0 ? (a) : (b))
+#define RC_SPREAD(m, like)                                                                         \
+    ((typeof((like) == (like)))(typeof(((like) == (like))[0]))(m)                                  \
+     << (8 * (i32)sizeof((like)[0]) - 1 - RC_LANE_IDS(typeof((like) == (like)))))
 
 /* The mask of a comparison of 32 bits, for a branch. LLVM would narrow the lanes in four steps. It
  * cannot see through this, so a select keeps RC_MASK. */

@@ -34,7 +34,7 @@
 
 /* A contiguous load has just tested for a full mask, so the same test here costs nothing. */
 #define RC_SELECT_LOADED(m, a, b)                                                                  \
-    (!RC_FREE_MASKS && __builtin_expect((m) == ALL, 1) ? (a) : RC_SELECT(m, a, b))
+    (!RC_FREE_MASKS && __builtin_expect((m) == ALL, 1) ? (a) : RC_BLEND(m, a, b))
 
 /* The mask of a comparison, which is that of the first lane if all are known to agree. */
 #define RC_AGREED(agree, first, in_full)                                                           \
@@ -46,7 +46,7 @@
     if (!RC_FREE_MASKS && (m) == ALL)                                                              \
         target = values;                                                                           \
     else if (RC_FREE_MASKS || (m)) {                                                               \
-        const auto merged = RC_SELECT(m, values, target);                                          \
+        const auto merged = RC_BLEND(m, values, target);                                           \
         if (!RC_FREE_MASKS && !__builtin_constant_p(m))                                            \
             __asm__ volatile("");                                                                  \
         target = merged;                                                                           \
@@ -204,7 +204,7 @@ RC_INLINE ptr rc_index_from_first(vu64 at, mask m, u32 size, vi32 *index) {
             return __builtin_masked_gather(rc_access_mask(m), index, (T *)base, (v##T)0);          \
         /* Inactive lanes repeat an active one's load, so that no lane needs a branch. */          \
         if (RC_FREE_MASKS || __builtin_expect(m != ALL, 0))                                        \
-            index = RC_SELECT(m, index, (vi32)RC_FIRST_LANE(m, index));                            \
+            index = RC_BLEND(m, index, (vi32)RC_FIRST_LANE(m, index));                             \
         RC_SPILL(safe, index);                                                                     \
         const T *const elements = (T *)base;                                                       \
         return (v##T){RC_EACH_LANE(RC_GATHERED)};                                                  \
