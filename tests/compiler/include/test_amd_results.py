@@ -249,3 +249,15 @@ def test_a_gpu_with_fp8_instructions_has_one_kind(arch, kind, other, largest):
         check({}, {f"__hip_fp8_{other}(one).__x": 0}, arch=arch)
     with pytest.raises(rc.KernelFault, match="kind of FP8"):
         check({}, {convert.format(1, other.upper()): 0}, arch=arch)
+
+
+def test_fast_maths_changes_the_sine_and_cosine_of_floats_alone():
+    large = np.float32(1e10)
+    quiet = {
+        "sinf(1e10f * one)": 0,
+        "cos(1e10f * one)": 1,
+        "fabs(sin(1e10 * one) - SINE) < 1e-9": 1,
+        "(sincosf(1e10f * one, cells, cells + 1), fabs(cells[0] - SINE) < 1e-6)": 1,
+    }
+    options = ["-ffast-math", "-Wno-nan-infinity-disabled", f"-DSINE={np.sin(float(large))}"]
+    check({}, quiet, options=options)

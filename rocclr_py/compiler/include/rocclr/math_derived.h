@@ -2,7 +2,7 @@
 // rounding error of a step in a second number where the result needs it.
 #pragma once
 
-#include <rocclr/math_basic.h>
+#include <rocclr/math_circular.h>
 
 __ROCCLR_PURE float __rocclr_math_exp10f(float);
 __ROCCLR_PURE float __rocclr_math_cbrtf(float);
@@ -69,7 +69,7 @@ template <class _F> __ROCCLR_DEVICE void sine_and_cosine_pi(_F x, _F *sine, _F *
     _F quarters = ::rint(2 * turn);
     two_part<_F> angle =
         times_constant(turn - quarters / 2, 3.141592653589793, 1.2246467991473532e-16);
-    _F rough_sine = ::sin(angle.high), rough_cosine = ::cos(angle.high);
+    _F rough_sine = accurate_sine(angle.high), rough_cosine = accurate_cosine(angle.high);
     _F s = ::fma(angle.low, rough_cosine, rough_sine),
        c = ::fma(-angle.low, rough_sine, rough_cosine);
     _F turned_sine = quarters == 0 ? s : ::fabs(quarters) == 1 ? quarters * c : -s;
@@ -177,8 +177,8 @@ __ROCCLR_BINARY_FORMS(rhypot, __rocclr::length<true>(x, y), __rocclr::length<tru
         return __rocclr::remainder_and_quotient(x, y, quotient);                                   \
     }                                                                                              \
     head __ROCCLR_DEVICE void sincos##f(Float x, Float *sine, Float *cosine) {                     \
-        *sine = sin(x);                                                                            \
-        *cosine = cos(x);                                                                          \
+        *sine = __rocclr::accurate_sine(x);                                                        \
+        *cosine = __rocclr::accurate_cosine(x);                                                    \
     }                                                                                              \
     head __ROCCLR_DEVICE void sincospi##f(Float x, Float *sine, Float *cosine) {                   \
         __rocclr::sine_and_cosine_pi(x, sine, cosine);                                             \

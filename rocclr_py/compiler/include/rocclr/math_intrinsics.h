@@ -5,47 +5,16 @@
 
 namespace __rocclr {
 
-// The sine and cosine instructions take whole turns, so a large angle loses its low digits.
-__ROCCLR_DEVICE float to_turns(float angle) {
-    __ROCCLR_UNFUSED
-    return angle * 0.15915494f;
-}
-
 #ifdef __ROCCLR_AMD_CODE
 __ROCCLR_DEVICE float fast_exp2(float x) { return __builtin_amdgcn_exp2f(x); }
 __ROCCLR_DEVICE float fast_log2(float x) { return __builtin_amdgcn_logf(x); }
 __ROCCLR_DEVICE float fast_rsqrt(float x) { return __builtin_amdgcn_rsqf(x); }
-__ROCCLR_DEVICE float sine_of_turns(float turns) { return __builtin_amdgcn_sinf(turns); }
-__ROCCLR_DEVICE float cosine_of_turns(float turns) { return __builtin_amdgcn_cosf(turns); }
 #else
 // The GPU's approximate instructions, such as exp2, treat a subnormal number as zero.
 __ROCCLR_DEVICE float flush_subnormal(float x) { return ::fabsf(x) < __FLT_MIN__ ? x * 0 : x; }
 __ROCCLR_DEVICE float fast_exp2(float x) { return flush_subnormal(::exp2f(x)); }
 __ROCCLR_DEVICE float fast_log2(float x) { return ::log2f(flush_subnormal(x)); }
 __ROCCLR_DEVICE float fast_rsqrt(float x) { return ::rsqrtf(flush_subnormal(x)); }
-
-__ROCCLR_DEVICE float within_half_a_turn(float turns) {
-    __ROCCLR_UNFUSED
-    return turns - ::rintf(turns);
-}
-
-// A least-squares fit up to a quarter turn either way. Its relative error is below 2e-7.
-__ROCCLR_DEVICE float sine_of_quarter(float turns) {
-    float square = turns * turns, sum = ::fmaf(39.70991f, square, -76.57486f);
-    sum = ::fmaf(::fmaf(::fmaf(sum, square, 81.60223f), square, -41.34168f), square, 6.2831855f);
-    // Rounding must not take it past 1.
-    float size = ::fabsf(turns * sum);
-    return ::copysignf(size > 1 ? 1 : size, turns);
-}
-
-__ROCCLR_DEVICE float sine_of_turns(float turns) {
-    float part = within_half_a_turn(turns), mirrored = ::copysignf(0.5f, part) - part;
-    return sine_of_quarter(turns == 0 ? turns : ::fabsf(part) > 0.25f ? mirrored : part);
-}
-
-__ROCCLR_DEVICE float cosine_of_turns(float turns) {
-    return sine_of_quarter(0.25f - ::fabsf(within_half_a_turn(turns)));
-}
 #endif
 
 // The clamp of an instruction's result, which turns NaN into 0.
@@ -60,8 +29,6 @@ __ROCCLR_DEVICE float __exp10f(float x) { return __exp2f(3.321928f * x); }
 __ROCCLR_DEVICE float __logf(float x) { return logf(x); }
 __ROCCLR_DEVICE float __log2f(float x) { return __rocclr::fast_log2(x); }
 __ROCCLR_DEVICE float __log10f(float x) { return log10f(x); }
-__ROCCLR_DEVICE float __sinf(float x) { return __rocclr::sine_of_turns(__rocclr::to_turns(x)); }
-__ROCCLR_DEVICE float __cosf(float x) { return __rocclr::cosine_of_turns(__rocclr::to_turns(x)); }
 __ROCCLR_DEVICE float __tanf(float x) { return __sinf(x) / __cosf(x); }
 __ROCCLR_DEVICE void __sincosf(float x, float *sine, float *cosine) {
     *sine = __sinf(x);
