@@ -10,7 +10,6 @@ import argparse
 import json
 import os
 import statistics
-import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
@@ -58,21 +57,17 @@ def parse_arguments() -> argparse.Namespace:
         "--peer",
         action="append",
         metavar="NAME=LIBRARY",
-        help="an OpenCL runtime; by default PoCL's wheel, and Intel's if it is installed",
+        required=True,
+        help="an OpenCL runtime, such as PoCL 7.1's libpocl.so.2; without a library, PoCL's wheel",
     )
     parser.add_argument("--rounds", type=int, default=5, help="turns, of which the best counts")
     parser.add_argument("--save", type=Path, help="write the results as JSON, for plot.py")
     return parser.parse_args()
 
 
-def default_peers() -> list[str]:
-    intel = Path(sys.prefix, "lib", "libintelocl.so")
-    return ["PoCL=", *([f"Intel={intel}"] if intel.exists() else [])]
-
-
 def main() -> None:
     arguments = parse_arguments()
-    peers = dict(each.split("=", 1) for each in arguments.peer or default_peers())
+    peers = dict(each.split("=", 1) for each in arguments.peer)
     pools = {name: ProcessPoolExecutor(1, get_context("spawn")) for name in (OURS, *peers)}
     for name, pool in pools.items():
         print(f"{name}: {pool.submit(Contestant.open, peers.get(name)).result()}")
