@@ -11,7 +11,6 @@ from typing import Any, ParamSpec, TypeVar
 import pyopencl as cl
 
 from rocclr_py.backend import HipError, hipError_t
-from rocclr_py.backend.opencl import without_loader_lock
 
 _P = ParamSpec("_P")
 _T = TypeVar("_T")
@@ -40,12 +39,12 @@ def status_name(status: int) -> str:
 
 
 def checked(function: Callable[_P, _T]) -> Callable[_P, _T]:
-    """Raise `HipError` where pyopencl raises, and let the driver's threads load libraries."""
+    """Raise `HipError` where pyopencl raises."""
 
     @functools.wraps(function)
     def call(*args: _P.args, **kwargs: _P.kwargs) -> _T:
         try:
-            return without_loader_lock(function, *args, **kwargs)
+            return function(*args, **kwargs)
         except cl.Error as error:
             raise failure(error.routine, error.code) from error
 

@@ -20,6 +20,7 @@ from rocclr_py.backend import (
     PitchedFill,
     hipError_t,
 )
+from rocclr_py.backend.opencl import without_loader_lock
 from rocclr_py_opencl.block_pool import BlockPool
 from rocclr_py_opencl.device import Device
 from rocclr_py_opencl.driver import checked, status_name
@@ -40,8 +41,12 @@ class OpenCLFence(Fence):
         self._reports = reports
         self._spin_seconds = spin_seconds
 
-    @checked
     def done(self) -> bool:
+        # The driver may have yet to load a kernel.
+        return self._is_done() or without_loader_lock(self._is_done)
+
+    @checked
+    def _is_done(self) -> bool:
         status = self.event.command_execution_status
         if status > cl.command_execution_status.COMPLETE:
             return False

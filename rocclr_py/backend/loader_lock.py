@@ -1,8 +1,8 @@
 """Lets a library's static constructor wait for a kernel on PoCL.
 
 glibc holds its loader's lock while ``dlopen`` runs constructors, and PoCL loads each kernel on a
-thread of its own, which needs that lock. So the constructor's thread gives it up while it calls
-the driver or waits. The loader is then in a state in which a constructor may call ``dlopen``.
+thread of its own, which needs that lock. So the constructor's thread gives it up while it waits.
+The loader is then in a state in which a constructor may call ``dlopen``.
 """
 
 from __future__ import annotations
@@ -54,7 +54,10 @@ def share_loader_lock() -> None:
 
 
 def without_loader_lock(function: Callable[_P, _T], *args: _P.args, **kwargs: _P.kwargs) -> _T:
-    """Call a function. If this thread is inside ``dlopen``, others may load libraries meanwhile."""
+    """Call a function. If this thread is inside ``dlopen``, others may load libraries meanwhile.
+
+    The caller must hold no other lock, which another library's constructor could be waiting for.
+    """
     if not _mutex.owner or _mutex.owner != threading.get_native_id():
         return function(*args, **kwargs)
     depth, is_wanted = _mutex.count, _mutex.state == _CONTENDED

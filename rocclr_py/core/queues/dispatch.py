@@ -30,6 +30,7 @@ from rocclr_py.backend import (
     Queue,
     output,
 )
+from rocclr_py.backend.loader_lock import without_loader_lock
 from rocclr_py.core.queues.blocking import FencedQueue
 from rocclr_py.core.queues.marker import Marker, call_backend, poll, role
 from rocclr_py.core.queues.tracing import QueueTrace
@@ -292,9 +293,12 @@ class Dispatcher:
 
     def _throttle(self) -> None:
         if len(self._backlog) > BACKLOG_LIMIT and not role.is_worker:
-            with self._lock:
-                while len(self._backlog) > BACKLOG_LIMIT // 2:
-                    self._progress.wait()
+            without_loader_lock(self._await_room)
+
+    def _await_room(self) -> None:
+        with self._lock:
+            while len(self._backlog) > BACKLOG_LIMIT // 2:
+                self._progress.wait()
 
     def _work(self) -> None:
         role.is_worker = True
