@@ -191,10 +191,15 @@ static uint64_t copy_untrusted_string(struct worker *worker, char *to, const cha
 static bool try_copy(char *to, const char *from, uint64_t size) {
     sigjmp_buf recovery;
     volatile bool copied = false;
+    /* A fault ends the process if its signal is blocked. */
+    sigset_t blocked;
+    pthread_sigmask(SIG_BLOCK, NULL, &blocked);
+    if (sigismember(&blocked, SIGSEGV) || sigismember(&blocked, SIGBUS))
+        return false;
     arm_fault_handlers();
     if (!sigsetjmp(recovery, false)) {
         pthread_setspecific(copy_recovery, &recovery);
-        memmove(to, from, size);
+        memcpy(to, from, size);
         copied = true;
     }
     pthread_setspecific(copy_recovery, NULL);

@@ -93,7 +93,9 @@ static bool is_idle(struct rc_queue *queue) {
 }
 
 bool rc_copy_now(struct rc_queue *queue, uint64_t destination, uint64_t source, uint64_t size) {
-    return is_idle(queue) && try_copy((char *)destination, (const char *)source, size);
+    /* A worker repeats a copy that has faulted, so the source must stay as it was. */
+    bool overlaps = destination < source + size && source < destination + size;
+    return is_idle(queue) && !overlaps && try_copy((char *)destination, (const char *)source, size);
 }
 
 struct rc_signal *rc_record(struct rc_queue *queue, bool timed) {

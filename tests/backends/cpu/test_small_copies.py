@@ -1,6 +1,7 @@
 """A small copy that blocks runs on the caller's thread, but only where nobody could tell."""
 
 import mmap
+import signal
 
 import numpy as np
 import pytest
@@ -38,7 +39,10 @@ def test_it_follows_its_own_and_the_blocking_streams(runtime):
         assert seen[0] == count
 
 
-def test_a_read_only_destination_is_a_fault_and_no_crash(runtime):
+@pytest.mark.parametrize("blocked", [set(), {signal.SIGSEGV}])
+def test_a_read_only_destination_is_a_fault_and_no_crash(runtime, request, blocked):
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, blocked)
+    request.addfinalizer(lambda: signal.pthread_sigmask(signal.SIG_SETMASK, before))
     page = np.frombuffer(mmap.mmap(-1, 4096, prot=mmap.PROT_READ), np.uint8)
     values = rc.to_device(np.arange(4))
     (status,) = hip.hipMemcpy(page.ctypes.data, values.ptr, 4, ANY)
