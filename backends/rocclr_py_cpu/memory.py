@@ -64,7 +64,8 @@ class Heap:
         self._mapping_of: dict[int, _Mapping] = {}
         #: By slot size. The inner dicts are ordered sets.
         self._open_slabs: dict[int, dict[_Mapping, None]] = collections.defaultdict(dict)
-        #: Where each slab starts and ends, in order. One step adds or removes both.
+        #: Where each slab starts and ends, in order.
+        #: One step adds or removes both, so readers need no lock.
         self._slab_bounds: list[int] = []
         self._slab_bytes: collections.Counter[int] = collections.Counter()
         self._staggers = itertools.count(0, _STAGGER_STEP)

@@ -125,7 +125,7 @@ class PointerMap:
         self._borrowed: dict[Memory, None] = {}
         #: While this stays the same, so does every answer that an address is in no allocation.
         self.additions = 0
-        #: No allocation of ours has ever gone past this, as the stack and the heap mostly do.
+        #: The highest end of any allocation so far. The host's own addresses mostly lie above it.
         self._end = 0
 
     def renew_lock(self) -> None:

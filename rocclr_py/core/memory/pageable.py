@@ -21,7 +21,8 @@ _vector, _two_vectors = struct.Struct("2N").pack, struct.Struct("4N").pack
 #: Takes bytes that are read only to see whether they can be.
 _scratch = ctypes.create_string_buffer(1024)
 _TO_SCRATCH = _vector(ctypes.addressof(_scratch), len(_scratch))
-#: Spares every small copy a system call. Only for writes to the scratch, as C may fork unseen.
+#: Spares every small copy a system call. After a fork in C it names the parent, so it must serve
+#: only for writes to the scratch.
 _process = os.getpid()
 
 

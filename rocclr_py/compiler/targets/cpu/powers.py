@@ -13,7 +13,7 @@ from rocclr_py.compiler.portable.form import Function, Type, Value
 from rocclr_py.compiler.portable.verifier import compiler_pass
 
 #: For floats, the sixth power of any number is still a normal double.
-_EXPONENTS = {Type.F32: (0.5, -1, 1, *range(-6, -1), *range(2, 7)), Type.F64: (0.5, -1, 1, 2, 3, 4)}
+_EXPONENTS = {Type.F32: (0.5, *range(-6, 0), *range(1, 7)), Type.F64: (0.5, -1, 1, 2, 3, 4)}
 _BY_BITS = {
     (type, number(type, each).attr): each for type, own in _EXPONENTS.items() for each in own
 }

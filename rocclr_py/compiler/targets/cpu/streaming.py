@@ -21,7 +21,7 @@ _MAY_PUBLISH = (MAY_STOP - {"trap", "assert_fail", "call_subroutine"}) | {"fence
 
 
 def _may_publish(value: Value) -> bool:
-    """Whether it could tell another core of earlier stores, which it would pass if they stream."""
+    """Whether it may signal another core, and so could overtake an earlier streaming store."""
     if value.op in ACCESSES:
         is_ordered = value.op in ("atomic", "cas") or not value.attr.is_plain
         return is_ordered and value.attr.space is not Space.SHARED

@@ -24,7 +24,7 @@ typedef bool vbool __attribute__((ext_vector_type(LANES)));
      << (8 * (i32)sizeof((like)[0]) - 1 - RC_LANE_IDS(typeof((like) == (like)))))
 
 /* The mask of a comparison of 32 bits, for a branch. LLVM would narrow the lanes in four steps. It
- * cannot see through this, so a select keeps RC_MASK. */
+ * cannot optimise across the assembly, so selects use RC_MASK. */
 #if defined(__AVX2__) && !defined(__AVX512BW__) && LANES > 8
 RC_INLINE mask rc_branch_mask(vi32 comparison) {
     typedef i32 eight __attribute__((ext_vector_type(8)));

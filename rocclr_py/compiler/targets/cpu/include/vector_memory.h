@@ -18,7 +18,7 @@
 #else
 #define RC_HAS_MASKS(T) 0
 #endif
-/* This instruction came with Alder Lake and Sapphire Rapids. */
+/* SERIALIZE marks Alder Lake, Sapphire Rapids and later, whose gathers are fast. */
 #ifdef __SERIALIZE__
 #define RC_HAS_GATHER(T) (sizeof(T) >= 4)
 #else
