@@ -104,6 +104,18 @@ RC_WIDE_DIVISION(urem, srem, vu64, %)
 RC_WIDE_DIVISION(sdiv, sdiv, vi64, /)
 RC_WIDE_DIVISION(srem, srem, vi64, %)
 
+/* Gives each lane the word at its place. Where the places stay the same in a loop, LLVM would make
+ * its general shuffle a load for each lane. */
+RC_INLINE vu32 rc_permute(vu32 words, vu32 places) {
+#if LANES == 16 && defined(__AVX512F__)
+    return (vu32)__builtin_ia32_permvarsi512(words, places);
+#elif LANES == 8 && defined(__AVX2__)
+    return (vu32)__builtin_ia32_permvarsi256(words, places);
+#else
+    return __builtin_shufflevector(words, places);
+#endif
+}
+
 #include "vector_math.h"
 #include "vector_memory.h"
 
@@ -122,11 +134,10 @@ RC_INLINE vu32 rc_read_lanes_from(const u32 *warp, u32 first_lane) {
 }
 RC_INLINE vu32 rc_read_lanes(const u32 *warp, vu32 lanes) {
 #if defined(__AVX512F__) && LANES <= 16
-    vu32 result = __builtin_shufflevector(*(const vu32 *)warp, lanes);
+    vu32 result = rc_permute(*(const vu32 *)warp, lanes);
     for (u32 part = 1; part < WARP_SIZE / LANES; part++)
-        result = lanes % WARP_SIZE / LANES == part
-                     ? __builtin_shufflevector(((const vu32 *)warp)[part], lanes)
-                     : result;
+        result = lanes % WARP_SIZE / LANES == part ? rc_permute(((const vu32 *)warp)[part], lanes)
+                                                   : result;
     return result;
 #else
     return rc_gather_u32((ptr)warp, (vi32)(lanes % WARP_SIZE), ALL);

@@ -5,14 +5,14 @@
 
 /* Gives each lane the word of lane `lane ^ bits`. That is its own inverse. */
 RC_INLINE vu32 rc_flip(vu32 words, u32 bits) {
-#if LANES == 16 && !RC_FREE_MASKS
-    const auto places = (RC_LANE_IDS(vu32).lo ^ bits) % 8;
-    const auto low = __builtin_shufflevector(words.lo, places);
-    const auto high = __builtin_shufflevector(words.hi, places);
-    return __builtin_shufflevector(bits & 8 ? high : low, bits & 8 ? low : high,
-                                   RC_EACH_LANE(RC_SAME));
+    const vu32 places = RC_LANE_IDS(vu32) ^ bits;
+#if LANES == 16 && defined(__AVX2__) && !defined(__AVX512F__)
+    const auto low = __builtin_ia32_permvarsi256(words.lo, places.lo);
+    const auto high = __builtin_ia32_permvarsi256(words.hi, places.lo);
+    return (vu32)__builtin_shufflevector(bits & 8 ? high : low, bits & 8 ? low : high,
+                                         RC_EACH_LANE(RC_SAME));
 #else
-    return __builtin_shufflevector(words, RC_LANE_IDS(vu32) ^ bits);
+    return rc_permute(words, places);
 #endif
 }
 RC_INLINE mask rc_flip_mask(mask m, u32 bits) {
