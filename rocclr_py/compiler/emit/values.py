@@ -31,6 +31,8 @@ _FOR_EACH_LANE = having(Trait.PER_THREAD)
 _DEEPEST_LANE_EXPRESSION = 8
 #: More copies of one maths function are slow to compile, and overflow the CPU's cache for code.
 _MOST_INLINED_MATH = 6
+#: LLVM is slow to compile RC_BRANCH_MASK in a function with more blocks.
+_MOST_BLOCKS_WITH_ASSEMBLY = 64
 
 
 class Form(enum.Enum):
@@ -132,6 +134,8 @@ class Values:
         """The lanes in which the condition of a divergent branch holds."""
         mask = self.vector(condition)
         if condition not in self._computed or self.shapes[condition].is_uniform:
+            return mask
+        if len(self.shapes.structure.order) > _MOST_BLOCKS_WITH_ASSEMBLY:
             return mask
         if condition.op == "xor" and condition.args[1].constant:
             return f"(mask)~{self.branch_mask(condition.args[0])}"
