@@ -314,9 +314,9 @@ def keep_warps_in_step(function: Function, block: Sequence[int] | None = None) -
         Space.SHARED: orders_shared_memory(function.values()) or reads_unfenced_write(function),
         Space.GLOBAL: ignores_an_axis(function, block),
     }
-    ordered = [
-        space for space, needs in needs_order.items() if needs and not is_sanitized(function)
-    ]
+    ordered = [space for space, needs in needs_order.items() if needs]
+    if ordered and is_sanitized(function):
+        ordered = []
     others = (value for value in function.values() if value.op not in SYNC_POINTS)
     if ordered or any(map(synchronises, others)):
         _Joins(Structure(function), ordered).insert()

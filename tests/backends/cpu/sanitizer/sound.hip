@@ -27,6 +27,29 @@ KERNEL(plain_write_after_a_volatile_read) {
     o[t] = s[t];
 }
 
+// <<<1, 128>>> 10
+KERNEL(volatile_broadcast_from_a_branch) {
+    __shared__ volatile int word[2];
+    int sum = 0;
+    for (int i = 0; i < blockDim.x / 25; ++i) {
+        if (t % 64 == 9 * i)
+            word[t / 64] = i;
+        sum += word[t / 64];
+    }
+    if (t >= 64)
+        o[t - 64] = sum;
+}
+
+// <<<1, 64>>> 63
+KERNEL(volatile_read_after_a_divergent_loop) {
+    __shared__ volatile int s[64];
+    int i = 0;
+    do
+        s[t] = i;
+    while (++i <= t);
+    o[t] = s[63 - t];
+}
+
 // <<<1, 64>>> 2016
 KERNEL(syncwarp_reduction) {
     __shared__ int s[64];

@@ -64,6 +64,18 @@ KERNEL(volatile_across_warps) {
         s[t] += s[t + 64]; // here
 }
 
+// <<<1, 64>>> data race
+KERNEL(volatile_on_both_sides_of_a_branch) {
+    __shared__ volatile int word;
+    if (t == 0)
+        word = 0;
+    __syncthreads();
+    if (t == 0)
+        word = 1; // here
+    else
+        o[t] = word; // here
+}
+
 // <<<1, 32>>> data race
 KERNEL(volatile_is_not_atomic) {
     __shared__ volatile int sum;

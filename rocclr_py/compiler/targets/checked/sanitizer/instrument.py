@@ -44,6 +44,7 @@ from rocclr_py.compiler.targets.checked.sanitizer.notes import (
     note_of,
 )
 from rocclr_py.compiler.targets.checked.sanitizer.pointers import Origins
+from rocclr_py.compiler.targets.checked.sanitizer.reconvergence import join_around_volatile_stores
 from rocclr_py.compiler.targets.checked.sanitizer.subscripts import SUBSCRIPT, Subscript
 from rocclr_py.compiler.targets.checked.sanitizer.taint import UNDEFINED, Taints, is_taint_source
 from rocclr_py.compiler.targets.checked.sites import Flag, Sites, check
@@ -72,6 +73,7 @@ def instrument(kernel: Kernel, heap: Collection[Variable]) -> Sites:
         sink_library_loads(function)
         if found.operations or any(is_taint_source(value) for value in function.values()):
             join_conditions(function)
+        join_around_volatile_stores(Flow(function))
         facts[Flow(function)] = found
     origins = {flow: Origins(flow, heap) for flow in facts}
     idioms, end = Idioms(origins), 0
