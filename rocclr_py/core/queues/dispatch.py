@@ -31,6 +31,7 @@ from rocclr_py.backend import (
     output,
 )
 from rocclr_py.backend.loader_lock import without_loader_lock
+from rocclr_py.core.queues import value_waits
 from rocclr_py.core.queues.blocking import FencedQueue
 from rocclr_py.core.queues.marker import Marker, call_backend, poll, role
 from rocclr_py.core.queues.tracing import QueueTrace
@@ -41,7 +42,6 @@ from rocclr_py.core.queues.work import (
     RunReplay,
     Traced,
     Wait,
-    polling,
 )
 from rocclr_py.core.reentry import deadlock, may_hold_lock, owner_test, shared_lock
 from rocclr_py.errors import HipError, KernelFault
@@ -131,7 +131,7 @@ class Dispatcher:
         """Whether its worker waits on a value, or for another queue's worker."""
         _, command, _ = next(iter(self._backlog.copy()), (0, None, 0))
         is_held = isinstance(command, Wait) and not command.marker.dispatched
-        return is_held or self._worker in polling
+        return is_held or self._worker in value_waits.waits
 
     def mark(self) -> Marker:
         """A marker after all work so far.
@@ -378,11 +378,15 @@ class Dispatcher:
             self._native.wait_for(marker.fence)
 
     def _call(self, call: HostCall, position: int) -> None:
+        is_sanitized = self.device.runtime.backend.checks_accesses
         try:
-            self._native.record(False).wait()
+            if is_sanitized and call.is_internal:
+                self._drain_unobserved()
+            else:
+                self._native.record(False).wait()
         except HipError as error:
             self.fail(error, position)
-        is_checked = self.device.runtime.backend.checks_accesses and not call.only_waits
+        is_checked = is_sanitized and not call.is_internal
         if is_checked:
             self._delay_callback(position)
             self._native.note_callback(True)
@@ -422,7 +426,10 @@ class Dispatcher:
     def _declare(self, accesses: Iterable[Access]) -> None:
         for access in accesses:
             self._native.access(access)
-        # A wait would tell the sanitizer that the program has seen this stream's work finish.
+        self._drain_unobserved()
+
+    def _drain_unobserved(self) -> None:
+        """A fence's wait would tell the sanitizer that the program has seen this work finish."""
         poll(self._native.record(False).peek)
 
     def _run_replay(self, command: RunReplay) -> None:

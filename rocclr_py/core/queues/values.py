@@ -1,23 +1,18 @@
-"""Waiting on and writing values in a stream.
-
-A stream's own thread does the waiting, so it needs nothing special of a backend, and holds none of
-a GPU's hardware queues, which other streams share.
-"""
+"""Waiting on and writing values in a stream."""
 
 from __future__ import annotations
 
-import contextlib
 import ctypes
 import functools
-import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from rocclr_py import spec
-from rocclr_py.backend import AsyncQueue, Capability, Command, Copy, Fill, MemoryKind
+from rocclr_py.backend import Capability, Command, Copy, Fill, MemoryKind
 from rocclr_py.core.graphs.node_params import ValueOperation, ValuesSpec
 from rocclr_py.core.queues.marker import poll
-from rocclr_py.core.queues.work import Acquire, Batch, HostCall, Operation, polling
+from rocclr_py.core.queues.value_waits import ValueWait, announce
+from rocclr_py.core.queues.work import Acquire, Batch, HostCall, Operation
 from rocclr_py.core.validation import check_flags, invalid
 
 if TYPE_CHECKING:
@@ -26,7 +21,8 @@ if TYPE_CHECKING:
     from rocclr_py.core.queues.queue import HostQueue
 
 BATCH_LIMIT = 256
-_DLPACK_CPU = 1
+#: For an idle stream's worker to start polling, so that the wait sees what later calls write.
+_START_SECONDS = 0.02
 #: By a wait's flag: whether it is over, given what is in memory, the wait's value and its mask.
 _CONDITIONS: dict[int, Callable[[int, int, int], object]] = {
     spec.number("hipStreamWaitValueGte"): lambda seen, value, mask: seen & mask >= value,
@@ -43,7 +39,11 @@ def enqueue(queue: HostQueue, values: ValuesSpec) -> None:
         return
     batch = plan_values(queue.device, values).command
     assert isinstance(batch, Batch)
+    starts_now = values.operations[0].waits and queue.mark().peek()
     queue.submit(batch.commands)
+    if starts_now:
+        end = queue.mark()
+        poll(lambda: queue.is_stalled or end.dispatched, _START_SECONDS)
     if batch.buffers:
         releases = queue.device.runtime.releases
         releases.hold(batch.buffers)
@@ -58,7 +58,7 @@ def plan_values(device: Device, values: ValuesSpec) -> Operation:
         if operation.waits:
             batch.commands += _wait(device, memory, operation)
         else:
-            batch.commands.append(_write(memory, operation, batch.buffers))
+            batch.commands += _write(memory, operation, batch.buffers)
     return Operation(batch, (device,), tuple(memories))
 
 
@@ -79,50 +79,26 @@ def _find(device: Device, operation: ValueOperation) -> Memory:
     return memory
 
 
-def _write(memory: Memory, operation: ValueOperation, buffers: list[object]) -> Command:
+def _write(memory: Memory, operation: ValueOperation, buffers: list[object]) -> list[Command]:
     check_flags("writing a value", operation.flags, 0)
     offset, size = memory.offset_of(operation.address), operation.size
-    data = (operation.value % 256**size).to_bytes(size, "little")
+    address, data = memory.address + offset, (operation.value % 256**size).to_bytes(size, "little")
+    tell = HostCall(functools.partial(announce, address, data), is_internal=True)
     if size == 4 and memory.device_address:
-        return Fill(memory.device_address + offset, data, 1)
+        return [Fill(memory.device_address + offset, data, 1), tell]
     # Two fills would let a waiter see half of the value.
     buffers.append(source := ctypes.create_string_buffer(data))
-    ends = memory.address + offset, ctypes.addressof(source)
-    return Copy(*ends, size, memory.kind, MemoryKind.PAGEABLE)
+    return [Copy(address, ctypes.addressof(source), size, memory.kind, MemoryKind.PAGEABLE), tell]
 
 
 def _wait(device: Device, memory: Memory, operation: ValueOperation) -> list[Command]:
     if (condition := _CONDITIONS.get(operation.flags)) is None:
         raise invalid(f"{operation.flags} is not a way to wait on a value")
     value, mask = (number % 256**operation.size for number in (operation.value, operation.mask))
-    address = memory.address + memory.offset_of(operation.address)
+    address, size = memory.address + memory.offset_of(operation.address), operation.size
 
     def wait() -> None:
-        polling.add(threading.current_thread())
-        try:
-            with _reader(memory, address, operation.size) as read:
-                poll(lambda: bool(device.fault or condition(read(), value, mask)))
-        finally:
-            polling.discard(threading.current_thread())
+        ValueWait(memory, address, size, lambda seen: condition(seen, value, mask)).run(device)
 
     acquire = [Acquire()] if device.runtime.backend.checks_accesses else []
-    return [HostCall(wait, only_waits=True), *acquire]
-
-
-@contextlib.contextmanager
-def _reader(memory: Memory, address: int, size: int) -> Iterator[Callable[[], int]]:
-    number, device = ctypes.c_uint32 if size == 4 else ctypes.c_uint64, memory.device
-    if memory.kind is MemoryKind.PINNED or (device.info.dlpack_device or [0])[0] == _DLPACK_CPU:
-        yield functools.partial(getattr, number.from_address(address), "value")
-        return
-    # Any of the runtime's streams might be held up by this very wait.
-    queue, seen = device.runtime.backend.create_queue(device.ordinal, 0), number()
-
-    def read() -> int:
-        queue.copy(Copy(ctypes.addressof(seen), address, size, MemoryKind.PAGEABLE, memory.kind))
-        if isinstance(queue, AsyncQueue):
-            queue.record(False).wait()
-        return seen.value
-
-    with contextlib.closing(queue):
-        yield read
+    return [HostCall(wait, is_internal=True), *acquire]

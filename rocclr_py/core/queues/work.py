@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import threading
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Protocol
 
@@ -15,9 +14,6 @@ if TYPE_CHECKING:
     from rocclr_py.core.device import Device
     from rocclr_py.core.queues.marker import Marker
 
-#: The workers that are waiting on a value.
-polling: set[threading.Thread] = set()
-
 
 @attrs.define(eq=False, repr=False)
 class HostCall(Command):
@@ -26,8 +22,8 @@ class HostCall(Command):
     function: Callable[[], object]
     #: Runs in its place if earlier work failed.
     on_failure: Callable[[hipError_t], object] | None = None
-    #: It changes no memory, which a sanitizer may rely on.
-    only_waits: bool = False
+    #: It runs none of the program's code, so a sanitizer takes no notice of it.
+    is_internal: bool = False
 
 
 #: Tells a sanitizer of accesses before they are made, and raises what it finds.

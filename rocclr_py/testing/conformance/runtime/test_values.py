@@ -67,6 +67,22 @@ def test_value_1_the_host_or_a_kernel_ends_a_wait(bench):
     assert held == [True, True] and pinned[1] == 9
 
 
+@pytest.mark.parametrize("delay", [0, HEAD_START])
+def test_value_1_a_wait_sees_a_value_that_the_next_write_replaces(bench, delay):
+    flag, waiter, writer = bench.device([0]), bench.free_stream(), bench.free_stream()
+    ok(hip.hipDeviceSynchronize())
+    ok(hip.hipStreamWaitValue32(waiter, flag, 1, EQUAL, ALL))
+    time.sleep(delay)
+    pulse = [operation("WriteValue32", flag, value) for value in (1, 2)]
+    ok(hip.hipStreamBatchMemOp(writer, 2, pulse, 0))
+    deadline = time.monotonic() + 10
+    while (held := is_held(waiter)) and time.monotonic() < deadline:
+        pass
+    ok(hip.hipStreamWriteValue32(writer, flag, 1, 0))
+    ok(hip.hipDeviceSynchronize())
+    assert not held
+
+
 def test_value_2_bad_operations_queue_nothing(bench):
     data, stream = bench.device([0, 0, 0]), bench.stream()
     for address in (None, np.zeros(2), data[4:], data[8:]):
