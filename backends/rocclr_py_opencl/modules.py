@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import ctypes
+import functools
+import math
 import threading
 
 import pyopencl as cl
@@ -85,6 +87,7 @@ class Program:
         self.prints = signature.prints
         self.source = translate_kernel(module.code, signature.symbol, block, device.features)
         self.reports = any(each.role == "report" for each in self.source.parameters)
+        self._has_dynamic = any(each.role == "shared" for each in self.source.parameters)
         self._heap = device.heap
         self._local_bytes = signature.static_shared_bytes + self.source.exchange_bytes
         self._local_limit = device.handle.local_mem_size
@@ -104,19 +107,34 @@ class Program:
     def launch(
         self, queue: cl.CommandQueue, command: Launch, report: Report | None, pool: BlockPool
     ) -> None:
+        if slot_bytes := self.source.slot_bytes:
+            run_round = functools.partial(self._enqueue, command, report)
+            slot_bytes += max(command.shared_bytes, self._least_dynamic_bytes) * self._has_dynamic
+            pool.run(math.prod(command.grid), slot_bytes, run_round)
+        else:
+            self._enqueue(command, report, queue)
+
+    def _enqueue(
+        self,
+        command: Launch,
+        report: Report | None,
+        queue: cl.CommandQueue,
+        pool: cl.Buffer | None = None,
+        pool_shape: bytes = b"",
+    ) -> None:
         (x, y, z), block = command.grid, command.block
         wanted = command.arguments, command.shared_bytes, self._heap.version
         with self._lock:
-            if self.source.slot_bytes:
-                pool.prepare(x * y * z, self.source.slot_bytes + command.shared_bytes)
-            if report or self.source.slot_bytes or wanted != self._current_inputs:
+            if report or pool_shape or wanted != self._current_inputs:
                 self._current_inputs = None
-                self._set_arguments(command, report, pool)
+                self._set_arguments(command, report, pool, pool_shape)
                 self._current_inputs = wanted
             threads = x * block[0], y * block[1], z * block[2]
             cl.enqueue_nd_range_kernel(queue, self._kernel, threads, block)
 
-    def _set_arguments(self, command: Launch, report: Report | None, pool: BlockPool) -> None:
+    def _set_arguments(
+        self, command: Launch, report: Report | None, pool: cl.Buffer | None, pool_shape: bytes
+    ) -> None:
         kernel, heap, arguments, index = self._handle, self._heap, command.arguments, 0
         for parameter in self.source.parameters:
             role = parameter.role
@@ -140,9 +158,9 @@ class Program:
                 self._argument_copy = cl.Buffer(heap.context, flags, hostbuf=arguments)
                 driver.set_buffer_argument(kernel, index, self._argument_copy)
             elif role == "pool":
-                driver.set_buffer_argument(kernel, index, pool.buffer)
+                driver.set_buffer_argument(kernel, index, pool)
                 index += 1
-                driver.set_argument(kernel, index, len(pool.shape), pool.shape)
+                driver.set_argument(kernel, index, len(pool_shape), pool_shape)
             elif report and role == "report":
                 driver.set_buffer_argument(kernel, index, report.buffer)
             elif report:

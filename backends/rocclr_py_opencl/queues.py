@@ -83,7 +83,7 @@ class OpenCLQueue(AsyncQueue):
         self._heap = device.heap
         profiling = cl.command_queue_properties.PROFILING_ENABLE
         self._queue = cl.CommandQueue(device.heap.context, device.handle, profiling)
-        self._pool = BlockPool(self._queue)
+        self._pool = BlockPool(self._queue, device.reports)
         self._transfers: collections.deque[Transfer] = collections.deque()
         #: The reports since the last fence, by whether they have room for printf.
         self._reports: dict[bool, Report] = {}

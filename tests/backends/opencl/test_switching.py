@@ -1,4 +1,6 @@
-"""On a CPU device, a block may wait for one that has not started."""
+"""On a CPU device, a block may wait for one that has not started, or for another stream."""
+
+import time
 
 import numpy as np
 import pytest
@@ -43,3 +45,35 @@ def test_a_fault_names_the_block_that_was_taken_over(fresh):
     fresh()
     with pytest.raises(rc.KernelFault, match=r"block \(99, 2, 0\)"):
         run(1, bad=299)
+
+
+HELD = """__global__ void held(volatile int* flag, int* out) {
+    __shared__ int kept[32];
+    int i = blockIdx.x * 32 + threadIdx.x, own = 3 * out[i];
+    kept[threadIdx.x] = i;
+    if (threadIdx.x == 7) while (!*flag) {}
+    __syncthreads();
+    out[i] = own + kept[31 - threadIdx.x] + *flag;
+}
+__global__ void set(int* flag) { *flag = 5; }"""
+
+
+@pytest.mark.parametrize(("streams", "blocks"), [(1, 200), (1, 20_000), (9, 1)])
+@pytest.mark.parametrize("setter", ["kernel", "copy"])
+def test_waiting_blocks_make_way_for_another_stream(either, streams, blocks, setter):
+    program, flag, other = rc.Program(HELD), rc.zeros(1, np.int32), rc.Stream()
+    outs = [rc.to_device(np.ones(32 * blocks, np.int32)) for _ in range(streams)]
+    rc.synchronize()
+    waiters = [rc.Stream() for _ in outs]
+    for stream, out in zip(waiters, outs, strict=True):
+        for _ in range(2):
+            program.kernel("held")[blocks, 32, 0, stream](flag, out)
+    time.sleep(0.5)
+    assert not any(stream.done() for stream in waiters)
+    if setter == "kernel":
+        program.kernel("set")[1, 1, 0, other](flag)
+    else:
+        flag.copy_from(np.array([5], np.int32), stream=other)
+    rc.synchronize()
+    term = (np.arange(32 * blocks) ^ 31) + 5
+    assert all(out.numpy().tolist() == (3 * (3 + term) + term).tolist() for out in outs)

@@ -63,7 +63,7 @@ class KernelSource:
     follows_pointers: bool
     #: The local memory that its warp operations take.
     exchange_bytes: int
-    #: What a suspended block takes, but for its dynamic shared memory; 0 if none is suspended.
+    #: What a block takes in the pool, but for its dynamic shared memory; 0 if there is no pool.
     slot_bytes: int
     #: The ``file:line`` of each trap and checked access, in the order that a report numbers them.
     fault_sites: tuple[str, ...]

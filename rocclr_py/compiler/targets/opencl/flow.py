@@ -22,7 +22,7 @@ from rocclr_py.compiler.portable.loops import Loop, Structure
 from rocclr_py.compiler.portable.operations import BLOCK_SYNC_POINTS, MAY_STOP, SYNC_POINTS
 from rocclr_py.compiler.targets.opencl import Features
 from rocclr_py.compiler.targets.opencl.instructions import Instructions
-from rocclr_py.compiler.targets.opencl.switching import write_switch
+from rocclr_py.compiler.targets.opencl.switching import Slot
 
 #: PoCL copies what follows a barrier for each path to it. This many copies build quickly enough.
 _MOST_COPIES = 3
@@ -36,11 +36,8 @@ class Flow:
     def __init__(
         self, structure: Structure, turns: Mapping[Block, Value], features: Features, threads: int
     ) -> None:
-        #: Whether a work-group may change to another block. A GPU runs many at once by itself.
-        self.switches = features.cpu and bool(turns)
-        #: What a suspended block takes, but for its dynamic shared memory.
-        self.slot_bytes = 0
-        self._threads = threads
+        #: Set if a work-group may change to another block. A GPU runs many at once by itself.
+        self.slot = Slot(threads) if features.cpu and turns else None
         self._structure = structure
         self._partial = across_block(structure, loads_agree=True).partial
         self._turns = turns
@@ -107,20 +104,36 @@ class Flow:
         if not self._turns:
             self._write_regions(self._regions, None)
             return
-        again = f"RC_BLOCK_ANY(place < {self._end})"
-        if self.switches:
-            again = "switcher.running"
-            text.line("RC_START_SWITCHER;")
-            text.line(f"if (!{again}) place = {self._end};")
-        with text.braces("do", f"}} while ({again});"):
-            self._write_regions(self._regions, None)
-            if any(value.op in MAY_STOP for value in self._structure.block_of):
-                # The thread that the others wait for may have trapped.
-                text.line(f"if (rc_has_stopped({instructions.report})) place = {self._end};")
-            if self.switches:
-                self.slot_bytes = write_switch(
-                    text, instructions, self._live(), self.products, self._threads, self._end
-                )
+        if not self.slot:
+            with text.braces("do", f"}} while (RC_BLOCK_ANY(place < {self._end}));"):
+                self._write_pass()
+            return
+        text.line("__local struct rc_switcher switcher;")
+        start = text.reserve()
+        text.line(f"if (!switcher.running) place = {self._end};")
+        with text.braces("do", "} while (switcher.running);"):
+            self._write_pass()
+            text.line(f"const bool busy = RC_BLOCK_ANY(place < {self._end});")
+            self._write_choice(
+                text, f"rc_choose_block(&switcher, {instructions.pool}, shape, busy)"
+            )
+            self.slot.write_switch(text, instructions.state_of(self._live()), self.products)
+        self._write_choice(start, "rc_start(&switcher, pool, shape)")
+
+    def _write_pass(self) -> None:
+        self._write_regions(self._regions, None)
+        if any(value.op in MAY_STOP for value in self._structure.block_of):
+            # The thread that the others wait for may have trapped.
+            report = self._instructions.report
+            self._text.line(f"if (rc_has_stopped({report})) place = {self._end};")
+
+    def _write_choice(self, text: Text, call: str) -> None:
+        """Have one work-item choose the block that runs next."""
+        with text.braces("if (RC_THREAD == 0)"):
+            text.line(f"{call};")
+            with text.braces("if (switcher.starts)"):
+                self._instructions.write_poison(text)
+        text.line("RC_BARRIER();")
 
     def _live(self) -> list[Value]:
         """The values that pass from one region to another."""

@@ -12,6 +12,7 @@ from rocclr_py.compiler.targets.opencl.accesses import Accesses, fence
 from rocclr_py.compiler.targets.opencl.dialect import OpenCLDialect
 from rocclr_py.compiler.targets.opencl.names import SPACES, TAG, WHOLE, Names, Parts, untagged
 from rocclr_py.compiler.targets.opencl.spaces import Pointers
+from rocclr_py.compiler.targets.opencl.switching import Slot
 
 _WORK_ITEM_FUNCTIONS = {
     "thread_id": "get_local_id",
@@ -24,10 +25,14 @@ _ELEMENTS = {1: "u8", 2: "u16", 4: "u32", 8: "u64", 16: "uint4", 32: "uint8", 64
 
 
 class Instructions:
-    def __init__(self, text: Text, pointers: Pointers, features: Features) -> None:
+    def __init__(
+        self, text: Text, pointers: Pointers, features: Features, slot: Slot | None
+    ) -> None:
         self._text = text
         self._pointers = pointers
         self._dialect = OpenCLDialect()
+        #: Where arrays lie, if not in OpenCL's own variables.
+        self._slot = slot
         self._arrays: dict[Variable, str] = {}
         self._declarations = text.reserve()
         self.names = Names(text, pointers, self._dialect)
@@ -69,10 +74,6 @@ class Instructions:
         self._parameter("pool", "__global struct rc_pool *pool, uint4 shape")
         return "pool"
 
-    def arrays(self, space: str) -> dict[str, Variable]:
-        """Those that the kernel uses in one of OpenCL's spaces, by name."""
-        return {name: each for each, name in self._arrays.items() if SPACES[each.space] == space}
-
     def state_of(self, values: Iterable[Value]) -> list[tuple[str, str]]:
         """The type and name of each variable that a thread needs in order to keep some values."""
         variables = [each for value in values for each in self.names.variables(value)]
@@ -82,11 +83,14 @@ class Instructions:
     def starts_with_barrier(self) -> bool:
         return bool(self._poisoned)
 
+    def write_poison(self, text: Text) -> None:
+        for array, size in self._poisoned.items():
+            text.line(f"RC_POISON({array}, {size});")
+
     def write_return(self) -> None:
         """What a work-item does last. All other instructions must have been written."""
-        for array, size in self._poisoned.items():
-            self._prologue.line(f"RC_POISON({array}, {size});")
-        if self._poisoned:
+        if self._poisoned and not self._slot:
+            self.write_poison(self._prologue)
             self._prologue.line("RC_BARRIER();")
         if self._may_overrun:
             self._prologue.line("u32 overrun = 0;")
@@ -94,7 +98,8 @@ class Instructions:
 
     def _check_bounds(self, access: Value) -> None:
         """Only note an overrun here, as a branch would keep the code from being vectorised."""
-        offset = f"(u64)({self.names.parts(access.args[0])['local']} - (local_ptr)dynamic)"
+        start = next(name for each, name in self._arrays.items() if each.is_dynamic)
+        offset = f"(u64)({self.names.parts(access.args[0])['local']} - (local_ptr){start})"
         self._may_overrun = True
         self._text.line(f"overrun = {offset} < dynamic_bytes ? overrun : {self._site(access) + 1};")
 
@@ -219,8 +224,13 @@ class Instructions:
         if variable.is_dynamic:
             # A driver aligns the memory for the parameter's type.
             self._parameter("shared", "__local uint16 *dynamic, u32 dynamic_bytes")
+        if variable in self._arrays:
+            return self._arrays[variable]
+        if self._slot:
+            self._arrays[variable] = self._slot.place(variable)
+        elif variable.is_dynamic:
             self._arrays[variable] = "dynamic"
-        if variable not in self._arrays:
+        else:
             space = SPACES[variable.space]
             unit = 1 if space == "private" else min(variable.align, 4)
             name = self._arrays[variable] = f"{space}{len(self._arrays)}"

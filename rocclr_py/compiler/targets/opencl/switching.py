@@ -1,4 +1,4 @@
-"""Writes the code by which a work-group changes to another block. See include/switching.h."""
+"""Keeps a block's state where any work-group can go on with it. See include/switching.h."""
 
 from __future__ import annotations
 
@@ -7,52 +7,57 @@ from collections.abc import Iterable
 from rocclr_py.compiler.emit.matrix import Products
 from rocclr_py.compiler.emit.text import Text
 from rocclr_py.compiler.ir.types import round_up
-from rocclr_py.compiler.portable.form import Value
-from rocclr_py.compiler.targets.opencl.instructions import Instructions
+from rocclr_py.compiler.portable.form import Space, Variable
+from rocclr_py.compiler.targets.opencl.names import SPACES
 
+#: At least the size of ``struct rc_switcher``.
+SWITCHER_BYTES = 128
 #: The room of any variable in a slot.
 _VARIABLE_BYTES = 16
+_DYNAMIC_ALIGNMENT = 64
 
 
-def write_switch(
-    text: Text,
-    instructions: Instructions,
-    live: Iterable[Value],
-    products: Products,
-    threads: int,
-    end: int,
-) -> int:
-    """End a pass over the regions. Returns the bytes of a slot, but for dynamic shared memory.
+class Slot:
+    """Lays out a block's state: its arrays, each thread's variables, then dynamic shared memory."""
 
-    ``live`` are the values that a thread may need in a later pass, and ``end`` is the place of one
-    that has returned. A slot holds each thread's variables and arrays, and then shared memory.
-    """
-    variables = [("u32", "place"), *instructions.state_of(live)]
-    private = {array: each.size for array, each in instructions.arrays("private").items()}
-    private |= {"own_slots": 4 * products.slots} if products else {}
-    own_bytes = round_up(len(variables) * _VARIABLE_BYTES + sum(private.values()), _VARIABLE_BYTES)
-    shared = instructions.arrays("local")
-    sizes = {array: "dynamic_bytes" if v.is_dynamic else v.size for array, v in shared.items()}
-    moves = {"SAVE": "switcher.save_to", "LOAD": "switcher.load_from"}
+    def __init__(self, threads: int) -> None:
+        self._threads = threads
+        self._end = SWITCHER_BYTES
 
-    text.line(f"const bool busy = RC_BLOCK_ANY(place < {end});")
-    with text.braces("if (RC_THREAD == 0)"):
-        text.line(f"rc_choose_block(&switcher, {instructions.pool}, shape, busy);")
-        for move, slot in moves.items():
-            with text.braces(f"if ({slot})"):
-                text.line(f"global_ptr state = (global_ptr)pool + {slot} + {threads * own_bytes};")
-                for array, size in sizes.items():
-                    text.line(f"RC_{move}_BYTES((local_ptr){array}, {size});")
-        with text.braces("if (switcher.starts)"):
-            for array, size in sizes.items():
-                text.line(f"RC_POISON({array}, {size});")
-    text.line("RC_BARRIER();")
-    for move, slot in moves.items():
-        with text.braces(f"if (RC_VARYING({slot} != 0))"):
-            text.line(f"global_ptr state = (global_ptr)pool + {slot} + RC_THREAD * {own_bytes};")
-            for type, name in variables:
-                text.line(f"RC_{move}({type}, {name});")
-            for array, size in private.items():
-                text.line(f"RC_{move}_BYTES(RC_PRIVATE({array}), {size} + RC_ZERO);")
-    text.line("if (switcher.starts) place = 0;")
-    return threads * own_bytes + sum(each.size for each in shared.values())
+    @property
+    def dynamic_offset(self) -> int:
+        return self._end
+
+    @property
+    def fixed_bytes(self) -> int:
+        return self._end + _DYNAMIC_ALIGNMENT
+
+    def reserve(self, size: int) -> int:
+        start, self._end = self._end, self._end + round_up(size, _VARIABLE_BYTES)
+        return start
+
+    def place(self, array: Variable) -> str:
+        """Make room for an array, and return its address in the running block."""
+        if array.is_dynamic:
+            return f"RC_IN_SLOT(local, RC_DYNAMIC_OFFSET, {_DYNAMIC_ALIGNMENT})"
+        size, is_private = round_up(array.size, array.align), array.space is Space.LOCAL
+        offset = self.reserve(size * (self._threads if is_private else 1) + array.align)
+        own = f" + RC_THREAD * {size}" * is_private
+        return f"RC_IN_SLOT({SPACES[array.space]}, {offset}{own}, {array.align})"
+
+    def write_switch(
+        self, text: Text, variables: Iterable[tuple[str, str]], products: Products
+    ) -> None:
+        """Save and load what a thread may need in a later pass: each variable's type and name."""
+        variables = [("u32", "place"), *variables]
+        matrix_bytes = 4 * products.slots if products else 0
+        own_bytes = round_up(len(variables) * _VARIABLE_BYTES + matrix_bytes, _VARIABLE_BYTES)
+        own = f"{self.reserve(self._threads * own_bytes)} + RC_THREAD * {own_bytes}"
+        for move, slot in {"SAVE": "switcher.save_to", "LOAD": "switcher.load_from"}.items():
+            with text.braces(f"if (RC_VARYING({slot} != 0))"):
+                text.line(f"global_ptr state = (global_ptr)pool + {slot} + {own};")
+                for type, name in variables:
+                    text.line(f"RC_{move}({type}, {name});")
+                if products:
+                    text.line(f"RC_{move}_BYTES(RC_PRIVATE(own_slots), {matrix_bytes} + RC_ZERO);")
+        text.line("if (switcher.starts) place = 0;")

@@ -23,6 +23,7 @@ from rocclr_py.compiler.targets.opencl.instructions import Instructions
 from rocclr_py.compiler.targets.opencl.pocl import fence_movable_stores
 from rocclr_py.compiler.targets.opencl.spaces import Pointers
 from rocclr_py.compiler.targets.opencl.specialise import choose_parameters, fix_block_shape
+from rocclr_py.compiler.targets.opencl.switching import SWITCHER_BYTES
 from rocclr_py.errors import HipError
 from rocclr_py.status import hipError_t
 
@@ -30,8 +31,6 @@ from rocclr_py.status import hipError_t
 _MOVES = frozenset({"phi", "select", "load", "store", "bitcast", "argument"})
 #: The local memory that a batch of matrix products may take, by whether the device is a CPU.
 _MATRIX_BYTES = {True: 64 * 1024, False: 8 * 1024}
-#: At least the size of ``struct rc_switcher``.
-_SWITCHER_BYTES = 128
 
 
 def translate(kernel: Kernel, name: str, block: Dim3, features: Features) -> KernelSource:
@@ -58,7 +57,7 @@ def translate(kernel: Kernel, name: str, block: Dim3, features: Features) -> Ker
     if features.pocl:
         fence_movable_stores(structure, pointers, block)
     with body.braces():
-        instructions = Instructions(body, pointers, features)
+        instructions = Instructions(body, pointers, features, flow.slot)
         flow.write(body, instructions)
     code = body.render()
     has_barriers = (
@@ -80,13 +79,15 @@ def translate(kernel: Kernel, name: str, block: Dim3, features: Features) -> Ker
         constants["MATRIX_SLOTS"] = products.slots
         constants["MATRIX_FIRST_INPUT"] = products.inputs.start
         constants["MATRIX_INPUTS"] = len(products.inputs)
+    if flow.slot:
+        constants["RC_DYNAMIC_OFFSET"] = flow.slot.dynamic_offset
     headers = {
         "prelude.h": True,
         "old_pocl.h": features.old_pocl and has_barriers,
         "../../../emit/updates.h": any(value.op == "atomic" for value in values),
         "atomics.h": any(value.op in ("atomic", "cas") for value in values),
         "exchange.h": flow.exchanges or flow.uses_block_any,
-        "switching.h": flow.switches,
+        "switching.h": bool(flow.slot),
         "report.h": any(each.role == "report" for each in instructions.parameters),
         "../../../emit/printed_length.h": "rc_printed_length" in code,
         "wide.h": any(each.type is Type.I128 for value in values for each in (value, *value.args)),
@@ -109,8 +110,8 @@ def translate(kernel: Kernel, name: str, block: Dim3, features: Features) -> Ker
         pointers.are_followed,
         8 * (threads * flow.exchanges + flow.uses_block_any)
         + 4 * threads * len(products.inputs)
-        + _SWITCHER_BYTES * flow.switches,
-        flow.slot_bytes,
+        + SWITCHER_BYTES * bool(flow.slot),
+        flow.slot.fixed_bytes if flow.slot else 0,
         tuple(instructions.fault_sites),
         "regions" if flow.reason else "direct",
         flow.reason or "all threads of a block reach each sync point together",
