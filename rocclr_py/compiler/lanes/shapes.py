@@ -27,6 +27,10 @@ class Shape:
     def is_uniform(self) -> bool:
         return self.stride == 0
 
+    def counts_lanes(self, lanes: int) -> bool:
+        """Whether its low bits are the lane's number within a vector."""
+        return self.exact and self.stride == 1 and 1 << self.zeros >= lanes
+
     def meet(self, other: Shape) -> Shape:
         if self.stride != other.stride or self.stride is None:
             return VARYING

@@ -14,8 +14,7 @@ def is_butterfly(lane: Value, shapes: Divergence) -> bool:
     """Whether a lane's number is a constant xor-ed with that of a lane in an aligned vector."""
     if lane.op != "xor" or lane.args[1].constant is None:
         return False
-    shape = shapes[lane.args[0]]
-    return shape.exact and shape.stride == 1 and 1 << shape.zeros >= shapes.lanes
+    return shapes[lane.args[0]].counts_lanes(shapes.lanes)
 
 
 @compiler_pass

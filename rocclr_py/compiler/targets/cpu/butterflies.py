@@ -30,13 +30,12 @@ def _path_from_xor(address: Value, shapes: Divergence) -> list[Value]:
     return []
 
 
-def _is_butterfly(access: Value, path: list[Value], shapes: Divergence) -> bool:
+def _is_contiguous(access: Value, path: list[Value], shapes: Divergence) -> bool:
     """Whether the access would be contiguous if the ``xor`` left the lane's own bits alone."""
-    lane_bits = shapes.lanes.bit_length() - 1
     own = next(shapes[arg] for arg in path[0].args if not shapes[arg].is_uniform)
-    if not (own.exact and own.stride == 1 and own.zeros >= lane_bits):
+    if not own.counts_lanes(shapes.lanes):
         return False
-    shape = Shape(1, lane_bits)
+    shape = Shape(1, shapes.lanes.bit_length() - 1)
     for step in path[1:]:
         args = [shapes[arg] if shapes[arg].is_uniform else shape for arg in step.args]
         shape = arithmetic_shape(step, args, shapes.lanes)
@@ -50,7 +49,7 @@ def flip_accesses(function: Function, shapes: Divergence) -> None:
         for value in function.values()
         if value.op in ("load", "store") and value.attr.is_plain and shapes.lanes <= _MOST_LANES
         if accessed_type(value).size == 4 and shapes[value.args[0]].stride is None
-        if (path := _path_from_xor(value.args[0], shapes)) and _is_butterfly(value, path, shapes)
+        if (path := _path_from_xor(value.args[0], shapes)) and _is_contiguous(value, path, shapes)
     }
     own_first = {path[0]: shapes[path[0].args[1]].is_uniform for path in paths.values()}
 
