@@ -46,6 +46,9 @@ class Flow:
     def enter(self, block: Block) -> None:
         """Write what comes first in a block."""
 
+    def leave(self, block: Block) -> None:
+        """Write what comes before a block's branch, if any lane has run it."""
+
     def arrive(self, point: Block, mask: str) -> None:
         """Write what lanes do on reaching a point. The mask may be empty."""
 
@@ -122,6 +125,7 @@ class Flow:
                     text.line("RC_SPLIT_BLOCK;")
                 self.instruction(value, mask)
                 self.keep(value, value, mask)
+            self.leave(block)
             if loop := self._whole_loop(self._structure.ended_by.get(block)):
                 self._repeat(loop, scopes.pop())
             else:

@@ -20,8 +20,10 @@ from rocclr_py.compiler.emit.subroutines import CallingValues, write_subroutines
 from rocclr_py.compiler.emit.text import Text
 from rocclr_py.compiler.emit.values import Form, Values
 from rocclr_py.compiler.lanes.divergence import Divergence, across_vector, across_warp
+from rocclr_py.compiler.lanes.idle_threads import IdleThreads
 from rocclr_py.compiler.lanes.regions import Region, Regions
 from rocclr_py.compiler.lanes.shuffles import is_butterfly
+from rocclr_py.compiler.lanes.storage import Storage
 from rocclr_py.compiler.lanes.waiting import Precedence, runs_of
 from rocclr_py.compiler.portable.form import Block, Function, Kernel, Type, Value
 from rocclr_py.compiler.portable.loops import Structure
@@ -148,6 +150,8 @@ class Schedule:
         self.values = values
         self.text = values.text
         self.regions = plan.regions
+        vectors = [each for each in plan.regions.kept if plan.shapes[each].stride is None]
+        self.storage = Storage(plan.structure, plan.regions, vectors)
         self.memos = Memos(values)
         self._outliner = Outliner(self.text)
 
@@ -184,7 +188,7 @@ class Schedule:
                 text.line("RC_MATRIX_NAMES;")
                 self._outliner.share("u32", "slots", "[][MATRIX_SLOTS][WARP_SIZE]")
             for value in self.regions.kept:
-                if value not in self.regions.coalesced:
+                if self.storage.owner(value) is value:
                     self._declare_kept(value)
             self.memos.declare(self._declare)
             for region in regions[1:]:
@@ -230,7 +234,7 @@ class Schedule:
 
     def kept(self, value: Value, form: Form) -> tuple[str, str]:
         """The variable in which a value waits for a later region, and this chunk's part of it."""
-        value = self.regions.coalesced.get(value, value)
+        value = self.storage.owner(value)
         name = f"kept_{form.value}{self.values.number(value)}"
         return name, f"{name}[{0 if self.regions.is_shared_by_block(value) else 'chunk'}]"
 
@@ -364,9 +368,29 @@ class Schedule:
 class _RegionFlow(Flow):
     def __init__(self, schedule: Schedule, region: Region) -> None:
         self._schedule = schedule
+        self._idle = IdleThreads(schedule.regions, region)
         super().__init__(
             schedule.values, schedule.plan.structure, region.blocks, schedule.regions.at
         )
+
+    def write(self, mask: str) -> None:
+        super().write(mask)
+        if self._idle.may_stop:
+            self.text.line(f"if (!{self._is_busy}) break;")
+
+    @property
+    def _is_busy(self) -> str:
+        return self.values.declare("bool", "busy", " = false")
+
+    def leave(self, block: Block) -> None:
+        idle, values = self._idle, self.values
+        if idle.may_stop and block in idle.working:
+            self.text.line(f"{self._is_busy} = true;")
+        elif idle.may_stop and block in idle.guards:
+            test, outcome = idle.guards[block]
+            is_uniform = values.shapes[test].is_uniform
+            in_first = values.scalar(test) if is_uniform else f"({values.vector(test)} & 1)"
+            self.text.line(f"{self._is_busy} |= {'' if outcome else '!'}{in_first};")
 
     def _store(self, target: str, value: Value, form: Form, mask: str, serves: str | None) -> None:
         new = self.values.name(value, form)
@@ -380,10 +404,19 @@ class _RegionFlow(Flow):
         self.text.line(line, serves)
 
     def keep(self, value: Value, source: Value, mask: str) -> None:
-        if value in self._schedule.regions.kept:
+        if value in self._schedule.regions.kept and not self._is_in_place(value, source):
             for form in self.values.forms(value):
                 name, own = self._schedule.kept(value, form)
                 self._store(own, source, form, mask, name)
+
+    def _is_in_place(self, value: Value, source: Value) -> bool:
+        """Whether a phi's slot still holds the source, as this region fetched it from there."""
+        storage, structure = self._schedule.storage, self._structure
+        return (
+            source is not value
+            and storage.owner(source) is storage.owner(value)
+            and self._whole_loop(structure.innermost.get(structure.block_of[value])) is None
+        )
 
     def _offer(self, exchange: Value, mask: str) -> None:
         form, tag = (Form.VECTOR, "vu32") if self.values.lanes > 1 else (Form.SCALAR, "u32")

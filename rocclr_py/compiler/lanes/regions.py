@@ -7,8 +7,7 @@ loop to the next barrier, each warp does so on its own.
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 
 import attrs
 
@@ -113,34 +112,6 @@ class Regions:
         for region in self.at.values():
             region.blocks = reverse_postorder(region.start, lambda block: block not in self.at)
             self._find_inputs(region)
-        #: Kept values that are stored in the place of the phi that they become.
-        self.coalesced = dict(self._accumulators())
-
-    def _accumulators(self) -> Iterator[tuple[Value, Value]]:
-        """Each update of a loop's vector phi, where the one region that reads the phi makes it."""
-        structure = self._structure
-        homes = {value: block for block in structure.order for value in block.phis + block.body}
-        holding: dict[object, list[Region]] = defaultdict(list)
-        for region in self.at.values():
-            for each in (*region.inputs, *region.blocks):
-                holding[each].append(region)
-        for loop in structure.loops:
-            for phi in loop.header.phis:
-                update = phi.incoming(loop.tail)
-                if update not in self.kept or self._across_vector[update].stride is not None:
-                    continue
-                readers, home = holding[phi], homes[update]
-                if len(readers) != 1 or readers != holding[home]:
-                    continue
-                # The region must fetch the phi on entry, before the update overwrites it.
-                start = readers[0].start
-                is_later = (
-                    structure.rank(start) <= structure.rank(home) and update not in start.phis
-                )
-                if is_later and all(
-                    structure.innermost.get(each) is loop for each in (start, home)
-                ):
-                    yield update, phi
 
     def is_shared_by_block(self, value: Value) -> bool:
         """Whether one copy of a kept value serves all threads."""

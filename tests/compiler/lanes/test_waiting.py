@@ -46,6 +46,25 @@ def test_every_thread_can_take_one_lock(run):
     assert "program.hip:6 spins on a lock" in path.reason
 
 
+@pytest.mark.parametrize(
+    ("guard", "takers", "path"),
+    [("t == 0", 1, "vector"), ("t % 64 == 5 && n", 3, "vector"), ("t % 32 == 0", 6, "scalar")],
+)
+def test_a_lock_that_one_lane_of_a_warp_takes_needs_no_scalar_code(run, guard, takers, path):
+    source = f"""__global__ void k(int n, int* lock, volatile int* count) {{
+        unsigned t = threadIdx.x;
+        if ({guard}) {{
+            while (atomicCAS(lock, 0, 1)) {{}}
+            *count = *count + n;
+            atomicExch(lock, 0);
+        }}
+    }}"""
+    with rc.Runtime("cpu", warp_size=64):
+        _, count = run(source, 50, 192, 2, np.zeros(1, np.int32), np.zeros(1, np.int32))
+        assert rc.Program(source).kernel("k").path(192).name == path
+    assert count == 100 * takers
+
+
 @pytest.mark.parametrize("threads", [64, 128])
 def test_volatile_code_runs_in_lockstep(dialect, run, threads):
     source = """__global__ void k(int* x) {

@@ -70,7 +70,7 @@ def translate(
     isolate_sync_points(function, batch_shuffles(function))
     structure = Structure(function)
     threads = layout.threads
-    lanes, reason, walks_lists = choose_lanes(structure, layout, dialect)
+    lanes, reason, walks_lists = choose_lanes(structure, layout, dialect, kernel.warp_size)
     scratch = place_locals(kernel, lanes)
     remove_unused(function)
 
@@ -140,7 +140,8 @@ def _tune(kernel: Kernel, lanes: int, threads: int | None) -> tuple[Structure, l
     shapes = across_vector(structure, lanes)
     add_prefetches(structure, shapes, interchanged)
     merge_gathers(function, shapes)
-    flip_accesses(function, across_vector(structure, lanes))
+    if any(value.op == "xor" and value.type.is_integer for value in function.values()):
+        flip_accesses(function, across_vector(structure, lanes))
     points = [
         strip_mine(structure, loop, length, in_step=loop in shapes.loops)
         for loop, length in interchanged.items()

@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from rocclr_py.compiler import toolchain
-from rocclr_py.compiler.lanes.divergence import Divergence, across_vector
+from rocclr_py.compiler.lanes.conditions import has_one_lane
+from rocclr_py.compiler.lanes.divergence import Divergence, across_vector, across_warp
 from rocclr_py.compiler.lanes.regions import has_sync_point
 from rocclr_py.compiler.lanes.waiting import lock_loops
 from rocclr_py.compiler.portable.form import Space, Value
@@ -31,11 +32,15 @@ class Width(NamedTuple):
     walks_lists: bool = False
 
 
-def choose_lanes(structure: Structure, layout: Layout, dialect: DialectChoice) -> Width:
+def choose_lanes(
+    structure: Structure, layout: Layout, dialect: DialectChoice, warp_size: int
+) -> Width:
     width, threads = layout.width, layout.threads
     if dialect == "scalar":
         return Width(1, "the scalar dialect was asked for")
-    for attempt in lock_loops(structure).values():
+    for loop, attempt in lock_loops(structure).items():
+        if has_one_lane(loop.header, across_warp(structure, warp_size)):
+            continue
         place = attempt.location
         return Width(1, f"the loop at {place} spins on a lock that a neighbouring thread may hold")
     if dialect == "auto" and threads == 1:
