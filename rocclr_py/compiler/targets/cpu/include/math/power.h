@@ -25,9 +25,12 @@ RC_FUNCTION vreal RC_PUBLIC(cbrt)(vreal x) {
 RC_FUNCTION vreal RC_PUBLIC(rsqrt)(vreal x) {
 #if defined(RC_BY_REGISTER) && RC_BITS == 32
     const vreal y = RC_BY_REGISTER(rsqrt14, RC_REGISTER(x), RC_REGISTER(x), -1);
-    /* One Newton step from 14 bits. For 0 and infinity its error is NaN, and any other will do. */
-    const vreal error = RC_FMA(-x * y, y, 1);
-    return RC_FMA(error < 1 ? error : 1, 0.5 * y, y);
+    /* One Newton step from 14 bits. For 0 and infinity its error is NaN, and any other will do.
+     * Integer instructions clear that and halve y, which leaves AMD's multipliers free. */
+    typedef u16 halves __attribute__((ext_vector_type(2 * LANES)));
+    const vreal error = (vreal)((vu32)RC_FMA(-x * y, y, 1) & ~(vu32)(vreal)2);
+    const halves half = __builtin_elementwise_sub_sat((halves)y, (halves)(vreal)RC_LEAST_NORMAL);
+    return RC_FMA(error, (vreal)half, y);
 #else
     return 1 / RC_SQRT(x);
 #endif
