@@ -12,8 +12,10 @@ from rocclr_py.backend.host import Dialect, HostKernel, build_kernel, write_imag
 from rocclr_py_cpu import native
 from rocclr_py_cpu.memory import Heap
 
-#: Each block shape costs a build. Further ones share the build that serves any shape.
+#: Each block shape costs a build, so further ones share one. A search for the best shape tries
+#: whole warps, so more of those get their own.
 _SPECIALISED_SHAPES = 4
+_SPECIALISED_WHOLE_SHAPES = 16
 #: A cooperative launch takes a thread for each block, so only threads limit its size.
 _RESIDENT_BLOCKS = 512
 
@@ -88,9 +90,10 @@ class CpuKernel(Kernel):
 
     def _build(self, block: Dim3) -> tuple[native.Program, ExecutionPath]:
         module, signature = self._module, self.signature
-        shape = block if len(self.handles) < _SPECIALISED_SHAPES else None
+        most = _SPECIALISED_SHAPES if math.prod(block) % 32 else _SPECIALISED_WHOLE_SHAPES
+        x, y, z = block if len(self.handles) < most else (int(size == 1) for size in block)
         built = build_kernel(
-            module.code, signature.symbol, shape, module.dialect, shared_margins=True
+            module.code, signature.symbol, (x, y, z), module.dialect, shared_margins=True
         )
         function = module.open_kernel(built.library)
         program = self._program(function, signature.argument_bytes, block, built)

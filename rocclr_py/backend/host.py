@@ -69,6 +69,8 @@ def build_kernel(
 ) -> HostKernel:
     """Build a kernel into a cached library, for one block shape or, with None, for any.
 
+    A size of 0 leaves that axis to the launch.
+
     The result has ``library``, ``dialect`` and ``reason``. Its ``scratch_bytes(block)`` is how
     much scratch memory each host thread must give the kernel. Its shared memory must hold the
     static bytes and then, from the next multiple of 64, the launch's dynamic bytes.

@@ -297,7 +297,7 @@ def ignores_an_axis(function: Function, block: Sequence[int] | None) -> bool:
     if any(value.op == "thread_index" for value in values):
         return False
     axes = {value.attr for value in values if value.op == "thread_id"}
-    return any(size > 1 and axis not in axes for axis, size in enumerate(block or ()))
+    return any(size != 1 and axis not in axes for axis, size in enumerate(block or ()))
 
 
 def is_sanitized(function: Function) -> bool:

@@ -103,20 +103,28 @@ def test_printf_takes_no_more_of_a_long_text_than_its_precision(capsys):
     assert capsys.readouterr().out == "ab a cd def   ef||end\n"
 
 
-def test_further_block_shapes_share_one_build(monkeypatch):
+@pytest.mark.parametrize(
+    ("sizes", "built"),
+    [
+        ((8, 1, 2, 3, 8, 5, 6), [8, 1, 2, 3, 0, 0]),
+        ((1, 2, 3, 4, 5, 32, 64, 96), [1, 2, 3, 4, 0, 32, 64, 0]),
+    ],
+)
+def test_further_block_shapes_share_one_build(monkeypatch, sizes, built):
     shapes, build = [], modules.build_kernel
 
     def noting(code, symbol, block, *rest, **options):
-        shapes.append(block and block[0])
+        shapes.append(block)
         return build(code, symbol, block, *rest, **options)
 
     monkeypatch.setattr(modules, "build_kernel", noting)
+    monkeypatch.setattr(modules, "_SPECIALISED_WHOLE_SHAPES", 7)
     with runtime():
-        out = rc.zeros(16, np.int32)
-        for threads in (8, 1, 2, 3, 8, 5, 6):
+        out = rc.zeros(128, np.int32)
+        for threads in sizes:
             program().kernel("put")[1, threads](out, 0)
             assert list(out.numpy()[:threads]) == [threads] * threads
-    assert shapes == [8, 1, 2, 3, None, None]
+    assert shapes == [(x, 1, 1) for x in built]
 
 
 @pytest.mark.parametrize(("given", "path"), [("auto", "vector"), (" Scalar", "scalar")])

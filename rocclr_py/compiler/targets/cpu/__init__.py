@@ -111,7 +111,7 @@ def build_kernel(
     dialect: DialectChoice = "auto",
     shared_margins: bool = False,
 ) -> HostKernel:
-    """Build for one block shape; or with None for any shape, which runs more slowly."""
+    """Build for one block shape. A size of 0 serves any, and None any shape, but more slowly."""
     inputs = (str(code.digest), str(code.target.warp_size), symbol, str(block), dialect)
 
     def translate() -> HostSource:

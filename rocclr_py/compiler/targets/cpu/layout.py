@@ -29,7 +29,7 @@ _SHUFFLED, _GATHERED, _SCATTERED = 8, 32, 48
 class Layout:
     """The order in which a block's threads fill vectors."""
 
-    #: None where the launch decides.
+    #: None where the launch decides, or 0 for each axis that it does.
     block: Dim3 | None
     #: The axes, from the one that changes fastest.
     order: Dim3 = (0, 1, 2)
@@ -43,7 +43,7 @@ class Layout:
     @property
     def threads(self) -> int | None:
         """The threads of a block, with the idle ones that pad it, which are at most half."""
-        if not (self.block and self.width):
+        if not (self.block and self.width and all(self.block)):
             return None
         return self.width * math.prod(self.block[axis] for axis in self.order[1:])
 
@@ -51,7 +51,7 @@ class Layout:
 def choose_layout(kernel: Kernel, block: Dim3 | None) -> Layout:
     """The cheapest layout. Vectors may run along y, and short rows may be padded to fill them."""
     function, usual = kernel.function, Layout(block)
-    if not block or block[1] == 1 or any(map(_reveals_order, function.values())):
+    if not block or block[1] == 1 or 0 in block or any(map(_reveals_order, function.values())):
         return usual
     structure = Structure(function)
     if waiting_loops(structure):

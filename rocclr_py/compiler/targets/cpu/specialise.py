@@ -14,7 +14,7 @@ def specialise(function: Function, layout: Layout) -> None:
     block, order = layout.block, layout.order
 
     def size(build: Builder, axis: int, padding: int = 0) -> Value:
-        if block is None:
+        if not (block and block[axis]):
             return build.emit("block_dim", Type.I32, attr=axis)
         return const(Type.I32, block[axis] + padding * (axis == order[0]))
 
