@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from rocclr_py.compiler.emit.records import LONGEST_RECORD, Records, streamed_array
 from rocclr_py.compiler.emit.scalar import memory_order
+from rocclr_py.compiler.lanes.divergence import Divergence
 from rocclr_py.compiler.portable.form import Space, Type, Value
 
 if TYPE_CHECKING:
@@ -33,6 +34,14 @@ def write_access(values: Values, value: Value, mask: str) -> None:
         values.text.line(f"rc_after_{value.op}({order}); RC_KEEP_ORDER();")
 
 
+def may_wrap(access: Value, shapes: Divergence) -> bool:
+    """Whether its address has a stride only if an index does not wrap between lanes."""
+    shape = shapes[access.args[0]]
+    # Two addresses that an index wraps between are too far apart for the block's own memory.
+    is_own = access.attr.space in (Space.SHARED, Space.LOCAL)
+    return not (shape.exact or shape.stride is None or is_own)
+
+
 @contextmanager
 def _unless_wrapped(
     values: Values, access: Value, mask: str, fields: Mapping[int, Value]
@@ -42,9 +51,7 @@ def _unless_wrapped(
     ``fields`` are what is loaded or stored, by their offsets in elements.
     """
     text, pointer = values.text, access.args[0]
-    shape = values.shapes[pointer]
-    # Two addresses that an index wraps between are too far apart for the block's own memory.
-    if shape.exact or shape.stride is None or access.attr.space in (Space.SHARED, Space.LOCAL):
+    if not may_wrap(access, values.shapes) or access in values.unwrapped:
         yield
         return
     with text.braces(f"if (__builtin_expect({values.is_affine(pointer)}, 1))", "} else"):

@@ -36,21 +36,46 @@ def has_shortcut(values: Values, test: Value) -> bool:
     return 0 in strides and any(0 < (each or 0) <= _LONGEST_STRIDE for each in strides)
 
 
+def _index(values: Values, test: Value) -> Value:
+    return test.args[values.shapes[test.args[0]].is_uniform]
+
+
+def _in_lane(values: Values, index: Value, lane: str | int) -> str:
+    return f"(({index.type.tag})({values.scalar(index)} + {lane} * {values.shapes[index].stride}))"
+
+
+def _result(values: Values, test: Value, index: str) -> str:
+    args = [values.scalar(arg) if values.shapes[arg].is_uniform else index for arg in test.args]
+    return f"({values.scalars.arithmetic(test, args)})"
+
+
+def _order(values: Values, test: Value) -> str:
+    return values.scalars.type_name(test.args[0].type, signed=test.op in _SIGNED)
+
+
+def holds_at_both_ends(values: Values, test: Value, mask: str) -> str:
+    """Whether an inequality surely holds in all lanes of a mask."""
+    index, order = _index(values, test), _order(values, test)
+    lanes = (f"__builtin_ctz({mask})", f"(31 - __builtin_clz({mask}))")
+    first, last = (_in_lane(values, index, lane) for lane in lanes)
+    ends = (_result(values, test, end) for end in (first, last))
+    return " & ".join([values.is_affine(index), f"(({order}){first} <= ({order}){last})", *ends])
+
+
 def with_shortcut(values: Values, test: Value, in_full: str) -> str:
     """The mask of a comparison, given the expression that compares every lane."""
-    moving = 1 if values.shapes[test.args[0]].is_uniform else 0
-    index = test.args[moving]
-    stride = values.shapes[index].stride or 0
-    tag, span = index.type.tag, stride * (values.lanes - 1)
-    first, bound = values.scalar(index), values.scalar(test.args[1 - moving])
-    last = f"(({tag})({first} + {span}))"
-    at_first, at_last = (
-        values.scalars.arithmetic(test, [bound, end] if moving else [end, bound])
-        for end in (first, last)
-    )
+    index, order = _index(values, test), _order(values, test)
+    first, last = values.scalar(index), _in_lane(values, index, values.lanes - 1)
     if test.op in ("eq", "ne"):
-        agree = f"({tag})({bound} - {first}) > {span}"
+        bound = values.scalar(test.args[test.args[0] is index])
+        outside = f"{values.is_affine(index)} && ({order})({bound} - {first}) > {last} - {first}"
+        tests = ["false", outside] if test.op == "eq" else [outside, "false"]
     else:
-        order = values.scalars.type_name(index.type, signed=test.op in _SIGNED)
-        agree = f"({order}){first} < ({order}){last} && ({at_first}) == ({at_last})"
-    return f"RC_AGREED({values.is_affine(index)} && {agree}, {at_first}, {in_full})"
+        # Each inequality is a "less than", so it is hardest to meet at one end.
+        hardest, easiest = (last, first) if test.args[0] is index else (first, last)
+        rises = f"{values.is_affine(index)} && ({order}){first} < ({order}){last}"
+        tests = [
+            f"{rises} && {_result(values, test, hardest)}",
+            f"{rises} && !{_result(values, test, easiest)}",
+        ]
+    return f"RC_AGREED({', '.join(tests)}, {in_full})"

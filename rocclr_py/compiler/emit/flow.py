@@ -7,8 +7,10 @@ always moves to the earliest block at which lanes may be waiting.
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
+from rocclr_py.compiler.emit.accesses import may_wrap
+from rocclr_py.compiler.emit.full_vectors import tests_mask
 from rocclr_py.compiler.emit.values import Values
 from rocclr_py.compiler.portable.form import Block, Value
 from rocclr_py.compiler.portable.loops import Loop, Structure
@@ -30,6 +32,8 @@ class Flow:
     ) -> None:
         self.values = values
         self.text = values.text
+        #: The runs of instructions that get a copy for full vectors, by their first.
+        self.copied: Mapping[Value, list[Value]] = {}
         self._structure = structure
         self._blocks = blocks
         self._points = points
@@ -120,17 +124,50 @@ class Flow:
             if place:
                 for phi in block.phis:
                     self.values.derive(phi)
-            for number, value in enumerate(block.body, 1):
-                if len(block.body) > _LONGEST_BLOCK and number % _LENGTH_OF_PARTS == 0:
-                    text.line("RC_SPLIT_BLOCK;")
-                self.instruction(value, mask)
-                self.keep(value, value, mask)
+            self._write_body(block.body, mask)
             self.leave(block)
             if loop := self._whole_loop(self._structure.ended_by.get(block)):
                 self._repeat(loop, scopes.pop())
             else:
                 self._branch(block, mask)
         text.line(f"{self._labels}{self._end}:;")
+
+    def _write_body(self, body: list[Value], mask: str) -> None:
+        text, done = self.text, 0
+        while done < len(body):
+            if len(body) > _LONGEST_BLOCK and (done + 1) % _LENGTH_OF_PARTS == 0:
+                text.line("RC_SPLIT_BLOCK;")
+            if run := self.copied.get(body[done]):
+                self._write_twice(run, mask)
+            else:
+                self._write(body[done], mask)
+            done += len(run) if run else 1
+
+    def _write_twice(self, run: list[Value], mask: str) -> None:
+        """Where an index wraps, the copy for full vectors jumps to the same place in the other."""
+        text, values = self.text, self.values
+        labels = {
+            each: values.temporary(self._labels, each)
+            for each in run
+            if tests_mask(each, values.shapes) and may_wrap(each, values.shapes)
+        }
+        values.unwrapped = labels
+        with text.braces(f"if (RC_IS_FULL({mask}))", "} else"):
+            for value in run:
+                if value in labels:
+                    test = values.is_affine(value.args[0])
+                    text.line(f"if (__builtin_expect(!{test}, 0)) goto {labels[value]};")
+                self._write(value, "ALL")
+        values.unwrapped = ()
+        with text.braces():
+            for value in run:
+                if value in labels:
+                    text.line(f"{labels[value]}:;")
+                self._write(value, mask)
+
+    def _write(self, value: Value, mask: str) -> None:
+        self.instruction(value, mask)
+        self.keep(value, value, mask)
 
     def _branch(self, block: Block, mask: str) -> None:
         text, values, waiting = self.text, self.values, self._waiting[self._place[block]]
@@ -213,6 +250,9 @@ class Flow:
     def _set_phis(self, block: Block, edges: dict[Block, str]) -> None:
         """All at once, since one phi may be the source of another."""
         values, later = self.values, []
+        is_tested = len(block.successors) == 1 and any(
+            tests_mask(each, values.shapes) for each in block.body
+        )
         for successor, mask in edges.items():
             for phi in successor.phis:
                 source = phi.incoming(block)
@@ -233,7 +273,7 @@ class Flow:
                         and successor in values.shapes.joins
                         and values.shapes[phi].stride is None
                     ):
-                        new = values.blend(mask, source, name)
+                        new = values.blend(mask, source, name, is_tested)
                     following = values.declare(
                         values.type_name(phi, form), f"next_{name.split('_')[0]}"
                     )

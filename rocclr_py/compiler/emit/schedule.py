@@ -12,6 +12,7 @@ from collections.abc import Collection, Mapping
 import attrs
 
 from rocclr_py.compiler.emit.flow import Flow
+from rocclr_py.compiler.emit.full_vectors import runs_to_copy
 from rocclr_py.compiler.emit.matrix import Products
 from rocclr_py.compiler.emit.memos import Memos
 from rocclr_py.compiler.emit.outlining import Outliner
@@ -163,6 +164,14 @@ class Schedule:
     def _precedence(self) -> Precedence:
         # Lanes of one vector that passed each other would no longer agree on its uniform values.
         return Precedence(self.plan.structure, passes_locks=self.plan.lanes == 1)
+
+    @functools.cached_property
+    def copied(self) -> dict[Value, list[Value]]:
+        plan, masked = self.plan, set(self.plan.shapes.partial)
+        for region in self.regions.at.values():
+            if not region.convergent or not plan.threads or plan.threads % plan.lanes:
+                masked.update(region.blocks)
+        return runs_to_copy(plan.shapes, masked)
 
     def _has_whole_warps(self, region: Region) -> bool:
         """Whether each warp is full, and runs an exchange's region with all its threads or none."""
@@ -372,6 +381,7 @@ class _RegionFlow(Flow):
         super().__init__(
             schedule.values, schedule.plan.structure, region.blocks, schedule.regions.at
         )
+        self.copied = schedule.copied
 
     def write(self, mask: str) -> None:
         super().write(mask)

@@ -8,9 +8,15 @@ from __future__ import annotations
 import enum
 import functools
 from collections import Counter
+from collections.abc import Collection
 
 from rocclr_py.compiler.emit.accesses import WRITERS, write_access
-from rocclr_py.compiler.emit.bounds import branch_comparisons, has_shortcut, with_shortcut
+from rocclr_py.compiler.emit.bounds import (
+    branch_comparisons,
+    has_shortcut,
+    holds_at_both_ends,
+    with_shortcut,
+)
 from rocclr_py.compiler.emit.scalar import ScalarDialect
 from rocclr_py.compiler.emit.text import Text
 from rocclr_py.compiler.emit.vector import VECTOR_MATH, VectorDialect
@@ -56,6 +62,8 @@ class Values:
         self.lanes = lanes
         #: The statement that leaves the function once the kernel has been stopped.
         self.on_stop = "return context->status;"
+        #: The accesses whose indices have just been found not to wrap.
+        self.unwrapped: Collection[Value] = ()
         self._numbers: dict[Value, int] = {}
         self._suffix = ""
         self._spills = 0
@@ -122,13 +130,14 @@ class Values:
     def is_affine(self, value: Value) -> str:
         return self.name(value, Form.IS_AFFINE)
 
-    def blend(self, mask: str, value: Value, others: str) -> str:
-        """A value in the lanes of ``mask``, and the vector ``others`` in the rest."""
-        if value.op == "load" and self.shapes[value.args[0]].stride == value.type.size:
-            return f"RC_SELECT_LOADED({mask}, {self.vector(value)}, {others})"
+    def blend(self, mask: str, value: Value, others: str, is_tested: bool) -> str:
+        """A value in the lanes of ``mask``, and the vector ``others`` in the rest.
+
+        If the mask ``is_tested`` for being full just before, another such test costs nothing.
+        """
         if value.type is Type.BOOL:
             return self.vectors.select(mask, self.vector(value), others, value.type)
-        return f"RC_BLEND({mask}, {self.vector(value)}, {others})"
+        return f"RC_BLEND{'_UNLESS_FULL' * is_tested}({mask}, {self.vector(value)}, {others})"
 
     def branch_mask(self, condition: Value) -> str:
         """The lanes in which the condition of a divergent branch holds."""
@@ -204,7 +213,9 @@ class Values:
     def _across_lanes(self, value: Value, mask: str) -> None:
         (arg,) = value.args
         shape = self.shapes[arg]
-        if value.op == "all_active":
+        if value.op == "all_active" and self._is_bound(arg):
+            result = holds_at_both_ends(self, arg, mask)
+        elif value.op == "all_active":
             result = f"({mask} & ~{self.vector(arg)}) == 0"
         elif shape.exact:
             result = f"{self.scalar(arg)} + __builtin_ctz({mask}) * {shape.stride}ll"
@@ -212,6 +223,10 @@ class Values:
             result = f"RC_FIRST_LANE({mask}, {self.vector(arg)})"
         self.text.assign(self.scalar(value), result)
         self.derive(value)
+
+    def _is_bound(self, test: Value) -> bool:
+        is_inequality = test.op in COMPARISONS and test.op not in ("eq", "ne")
+        return is_inequality and test in self._computed and has_shortcut(self, test)
 
     def _no_wrap(self, value: Value) -> str:
         """The test that an extension's argument does not wrap from one lane to the next."""

@@ -202,7 +202,7 @@ _CPU = {
     "prefetch": Operation("ptr -> void", attribute="a Prefetch"),
     # An atomic addition that may be put off.
     "deferred_add": Operation("ptr I -> void", Trait.PER_THREAD, "an Access"),
-    # The value in the vector's first active lane, and whether a bool holds in all of them.
+    # The value in the vector's first active lane, and whether a bool surely holds in all of them.
     "first_active": Operation("T -> T", Trait.UNIFORM),
     "all_active": Operation("bool -> bool", Trait.UNIFORM),
     # Neighbouring fields of a struct, moved together.

@@ -88,7 +88,7 @@ class Guard:
         self._holds = const(Type.BOOL, 1)
 
     def test(self) -> Value:
-        return self._build.emit("all_active", Type.BOOL, self._holds)
+        return self._holds
 
     def assume_earlier(self, value: Value) -> None:
         """Substitute a value that has been computed already."""
@@ -108,14 +108,14 @@ class Guard:
             args = [self.substitutes.get(arg, arg) for arg in value.args]
             if value in needed and inside.isdisjoint(args):
                 self._build.location = value.location
-                self.substitutes[value] = (
-                    self._assume(value, args)
-                    if value in assumed
-                    else self._build.emit(value.op, value.type, *args, attr=value.attr)
-                )
+                if value in assumed:
+                    self.substitutes[value] = self._assume(value, args)
+                else:
+                    self.substitutes[value] = attrs.evolve(value, args=args)
+                    self._build.block.body.append(self.substitutes[value])
 
     def _require(self, comparison: str, left: Value, right: Value) -> None:
-        met = self._build.binary(comparison, left, right)
+        met = self._build.unary("all_active", self._build.binary(comparison, left, right))
         self._holds = self._build.binary("and", self._holds, met)
 
     def _aligned_with(self, pattern: Value, actual: Value) -> Value:
@@ -127,9 +127,14 @@ class Guard:
     def _assume(self, value: Value, args: list[Value]) -> Value:
         if value.op in _DIVISIONS:
             return self._assume_one_quotient(value.op, *args)
+        position = self._speculation.follows[value]
+        followed = args[position]
+        if value.op in _CLAMPS:
+            pair = [followed, args[1 - position]]
+            self._require(f"{value.op[0]}le", *(pair if value.op.endswith("min") else pair[::-1]))
+            return followed
         actual = self._build.emit(value.op, value.type, *args)
-        followed = args[self._speculation.follows[value]]
-        assumed = followed if value.op in _CLAMPS else self._aligned_with(followed, actual)
+        assumed = self._aligned_with(followed, actual)
         self._require("eq", actual, assumed)
         return assumed
 
@@ -140,7 +145,8 @@ class Guard:
         remainder = build.binary("sub", dividend, start)
         self._require("ult", remainder, divisor)
         if op.startswith("s"):
-            self._require("sle", zero, build.binary("or", dividend, divisor))
+            self._require("sle", zero, dividend)
+            self._require("sle", zero, divisor)
         else:
             self._require("ule", start, dividend)
         return quotient if op.endswith("div") else remainder

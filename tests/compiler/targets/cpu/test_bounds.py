@@ -5,7 +5,7 @@ _EDGES = (0, 2**31, 2**32, 2**63)
 
 def test_a_bound_is_tested_in_every_lane_where_an_index_wraps(run, kernel):
     types = {"int": np.int32, "unsigned": np.uint32, "long": np.int64, "size_t": np.uint64}
-    comparisons = {"<": np.less, ">=": np.greater_equal, "==": np.equal}
+    comparisons = {"<": np.less, ">": np.greater, ">=": np.greater_equal, "==": np.equal}
     cases = [(name, sign) for name in types for sign in comparisons]
     # Each store is volatile, so that its test stays a branch.
     body = "size_t start = pairs[2 * blockIdx.x], bound = pairs[2 * blockIdx.x + 1];" + "".join(

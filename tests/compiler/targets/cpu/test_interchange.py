@@ -31,3 +31,10 @@ def test_lanes_may_leave_a_strip_at_different_times(run, kernel, n):
     for t in range(64):
         own = x[t::64]
         assert got[t] == 3 ** np.arange(len(own), dtype=np.int32)[::-1] @ own + t + 64 * len(own)
+
+
+def test_neighbours_in_a_line_share_one_prefetch(kernel, c_of):
+    body = "int i = blockIdx.x * 64 + t; o[0] = x[i] + x[i + 1] + x[i + 2] + x[i + 900];"
+    one = "int i = blockIdx.x * 64 + t; o[0] = x[i] + x[i + 900];"
+    counts = [c_of(kernel("int* x, int* o", each)).count("prefetch(") for each in (body, one)]
+    assert counts[0] == counts[1] > 0

@@ -10,7 +10,8 @@ def test_the_fields_of_a_struct_move_as_whole_vectors(run, kernel, c_of):
     x = np.arange(64 * 3, dtype=np.float32).reshape(64, 3)
     _, got = run(source, 1, 64, 53, x, np.zeros_like(x))
     assert got.tolist() == [[c, a + b, 7] for a, b, c in x[:53]] + [[0, 0, 0]] * 11
-    assert c_of(source).count("rc_part_to_load") == c_of(source).count("rc_part_of") == 3
+    # Three parts, in the code for full vectors and in that for any mask.
+    assert c_of(source).count("rc_part_to_load") == c_of(source).count("rc_part_of") == 6
 
 
 @pytest.mark.parametrize("threads", [64, 59])

@@ -31,3 +31,25 @@ def test_a_wrapped_index_may_come_back_into_range(run, kernel, index):
     source = kernel("size_t n, int halo, int* x, int* o", f"if (t < halo) o[t] = x[{index}];")
     _, got = run(source, 1, 64, 256, 2, np.arange(256, dtype=np.int32), np.zeros(2, np.int32))
     assert got.tolist() == [254, 255]
+
+
+@pytest.mark.parametrize(("name", "dtype"), [("int", np.int32), ("unsigned", np.uint32)])
+def test_a_clamped_index_is_right_at_both_edges_under_any_mask(run, kernel, c_of, name, dtype):
+    body = f"""{name} *p = cases + 4 * blockIdx.x, low = p[1], high = low + 40;
+               if (t < p[2] || t > p[3]) return;
+               o[blockIdx.x * 64 + t] = x[min(max({name}(p[0] + threadIdx.x), low), high) - low];"""
+    source = kernel(f"{name}* cases, int* x, int* o", body)
+    least, most = np.iinfo(dtype).min, np.iinfo(dtype).max
+    cases = [
+        (low + shift, low, first, last)
+        for low in (least, 100, most - 40)
+        for shift in (-19, -3, 0, 10, 25, 26)
+        for first, last in ((0, 63), (3, 14), (4, 15), (19, 59))
+    ]
+    cases, t = np.array(cases).astype(dtype), np.arange(64, dtype=dtype)
+    x, out = np.arange(1, 42, dtype=np.int32), np.zeros((len(cases), 64), np.int32)
+    *_, got = run(source, len(cases), 64, cases, x, out)
+    start, low, first, last = cases.T[:, :, None]
+    wanted = x[np.clip(start + t, low, low + 40) - low] * ((first <= t) & (t <= last))
+    np.testing.assert_array_equal(got, wanted)
+    assert "rc_load_vu32" in c_of(source)

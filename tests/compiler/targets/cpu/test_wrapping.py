@@ -27,6 +27,7 @@ __global__ void k(int way, unsigned h, char* r, int* order, int* o) {
         o[t] = pair.x + pair.y, pair = make_int2(1, 2);
     }
     if (way == 9) o[t] = atomicAdd((int*)r + Index(h + t), 7);
+    if (way == 10 && order[t] != 40) order[t] += 1, o[t] = at(t) + order[t] - t - 1, at(t) = 100;
 }"""
 #: Enough for 2**32 pairs. Only the pages that are touched take memory.
 BYTES = 2**35
@@ -44,6 +45,8 @@ def expected(way, index, ring):
         return ring.view(np.int32).reshape(-1, 2)[index(t, 8)].sum(1, np.int32)
     if way == 9:
         return ring.view(np.int32)[index(t, 4)]
+    if way == 10:
+        return ring[index(t)] * (t != 40)
     places = {1: 63 - t, 3: 20 * t}.get(way, t)
     return ring[index(places)] * (t < (3 if way == 5 else 64))
 
@@ -63,14 +66,14 @@ def test_an_index_may_wrap(signed):
 
     k = rc.Program(SOURCE).kernel(f"k<{'int' if signed else 'unsigned'}>")
     order = rc.to_device(np.arange(64, dtype=np.int32))
-    for way in range(10):
+    for way in range(11):
         for dtype in (np.int8, np.int32, np.int64):
             places = index(np.arange(1280), np.dtype(dtype).itemsize)
             ring.view(dtype)[places] = rng.integers(1, 99, len(places))
         want, o = expected(way, index, ring), rc.zeros(64, np.int32)
         k[1, 64](way, start, ring.ctypes.data + origin, order, o)
         np.testing.assert_array_equal(o.numpy(), want, f"way {way}")
-        if way in (0, 1, 3, 4, 5):
+        if way in (0, 1, 3, 4, 5, 10):
             assert (expected(way, index, ring)[:3] == 100).all()
             assert (expected(way, index, ring)[want > 0] == 100).all()
         if way == 8:

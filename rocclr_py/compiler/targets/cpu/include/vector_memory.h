@@ -32,13 +32,15 @@
  */
 #define RC_HAS_PERMUTE(T) (RC_FREE_MASKS && sizeof(T) == 4 && LANES <= 16)
 
-/* A contiguous load has just tested for a full mask, so the same test here costs nothing. */
-#define RC_SELECT_LOADED(m, a, b)                                                                  \
-    (!RC_FREE_MASKS && __builtin_expect((m) == ALL, 1) ? (a) : RC_BLEND(m, a, b))
+#define RC_IS_FULL(m) (!RC_FREE_MASKS && __builtin_expect((m) == ALL, 1))
+#define RC_BLEND_UNLESS_FULL(m, a, b) (RC_IS_FULL(m) ? (a) : RC_BLEND(m, a, b))
 
-/* The mask of a comparison, which is that of the first lane if all are known to agree. */
-#define RC_AGREED(agree, first, in_full)                                                           \
-    (!RC_FREE_MASKS && __builtin_expect(agree, 1) ? (first) ? ALL : 0 : (in_full))
+/* The mask of a comparison, given tests that it holds in all lanes and that it holds in none. */
+#define RC_AGREED(all, none, in_full)                                                              \
+    (RC_FREE_MASKS               ? (in_full)                                                       \
+     : __builtin_expect(all, 1)  ? ALL                                                             \
+     : __builtin_expect(none, 1) ? 0                                                               \
+                                 : (in_full))
 
 /* Sets some lanes of a vector in memory. LLVM would make this a masked store, which takes a dozen
  * cycles on AMD's CPUs without AVX-512, and cannot be forwarded to a load. */
@@ -160,7 +162,7 @@ RC_INLINE ptr rc_index_from_first(vu64 at, mask m, u32 size, vi32 *index) {
         return rc_load_unaligned_v##T((u64)at + RC_LANE_IDS(vu64) * sizeof(T), m);                 \
     }                                                                                              \
     RC_INLINE void rc_store_v##T(ptr at, mask m, v##T values) {                                    \
-        if (!RC_FREE_MASKS && __builtin_expect(m == ALL, 1))                                       \
+        if (RC_IS_FULL(m))                                                                         \
             *(rc_unaligned_v##T *)at = values;                                                     \
         else if (RC_HAS_MASKS(T))                                                                  \
             __builtin_masked_store(rc_access_mask(m), values, (T *)at);                            \
