@@ -148,9 +148,9 @@ class Values:
             return mask
         if condition.op == "xor" and condition.args[1].constant:
             return f"(mask)~{self.branch_mask(condition.args[0])}"
-        compares_words = condition.op in COMPARISONS and condition.args[0].type.bits == 32
-        is_direct = compares_words and not has_shortcut(self, condition)
-        return f"RC_BRANCH_MASK({mask})" if is_direct else mask
+        bits = condition.args[0].type.bits if condition.op in COMPARISONS else 0
+        is_direct = bits in (32, 64) and not has_shortcut(self, condition)
+        return f"RC_BRANCH_MASK({bits}, {mask})" if is_direct else mask
 
     def fields_of(self, record: Value) -> dict[int, Value]:
         """What is taken from a ``load_record``, by offset."""

@@ -28,6 +28,7 @@ from rocclr_py.compiler.targets.cpu.layout import Layout, choose_layout
 from rocclr_py.compiler.targets.cpu.locals import place_locals
 from rocclr_py.compiler.targets.cpu.powers import expand_powers
 from rocclr_py.compiler.targets.cpu.prefetches import add_prefetches
+from rocclr_py.compiler.targets.cpu.products import narrow_products
 from rocclr_py.compiler.targets.cpu.records import merge_fields
 from rocclr_py.compiler.targets.cpu.rows import read_rows_ahead, row_loads
 from rocclr_py.compiler.targets.cpu.specialise import specialise
@@ -66,6 +67,7 @@ def translate(
     for each in kernel.functions:
         specialise(each, layout)
         expand_powers(each)
+        narrow_products(each)
     join_after_locks(function)
     isolate_sync_points(function, batch_shuffles(function))
     structure = Structure(function)

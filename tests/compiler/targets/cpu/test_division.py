@@ -1,3 +1,5 @@
+import random
+
 import numpy as np
 
 
@@ -23,3 +25,23 @@ def test_whole_quotients_are_not_rounded_down(run, kernel):
     assert got[:, 0].tolist() == (x // y).tolist()
     signed = np.trunc(x.astype("i4") / y.astype("i4"))
     assert got[:, 1].astype("i4").tolist() == signed.tolist()
+
+
+def test_large_dividends_are_exact_next_to_a_multiple(run, kernel):
+    body = """t += 64 * blockIdx.x; size_t a = x[t], b = y[t], *p = o + 4 * t;
+              p[0] = a / b, p[1] = x[t ^ 1] % y[t ^ 1], p[2] = long(a) / long(b);
+              p[3] = long(x[t ^ 1]) % long(y[t ^ 1]);"""
+    rng, x, y = random.Random(0), [], []
+    # A block for each size of quotient, since one large quotient decides for its whole vector.
+    for bits in range(64):
+        for _ in range(64):
+            quotient = 2**bits + rng.getrandbits(bits)
+            y.append(rng.randint(1, max(1, (2**64 - 1) // quotient >> bits % 2)))
+            x.append(min(quotient * y[-1] + rng.choice((-1, 0, 1, y[-1] // 2)), 2**64 - 1))
+    x, y = np.array(x, np.uint64), np.array(y, np.uint64)
+    source = kernel("size_t* x, size_t* y, size_t* o", body)
+    *_, got = run(source, 64, 64, x, y, np.zeros((len(x), 4), np.uint64))
+    a, b, other = x.view(np.int64), y.view(np.int64), np.arange(len(x)) ^ 1
+    np.testing.assert_array_equal(got[:, :2].T, [x // y, (x % y)[other]])
+    wanted = [(a - np.fmod(a, b)) // b, np.fmod(a, b)[other]]
+    np.testing.assert_array_equal(got[:, 2:].T.view(np.int64), wanted)

@@ -23,21 +23,24 @@ typedef bool vbool __attribute__((ext_vector_type(LANES)));
     ((typeof((like) == (like)))(typeof(((like) == (like))[0]))(m)                                  \
      << (8 * (i32)sizeof((like)[0]) - 1 - RC_LANE_IDS(typeof((like) == (like)))))
 
-/* The mask of a comparison of 32 bits, for a branch. LLVM would narrow the lanes in four steps. It
- * cannot optimise across the assembly, so selects use RC_MASK. */
+/* The mask of a comparison of 32 or 64 bits, for a branch. LLVM would narrow the lanes in four
+ * steps or more. It cannot optimise across the assembly, so selects use RC_MASK. */
 #if defined(__AVX2__) && !defined(__AVX512BW__) && LANES > 8
-RC_INLINE mask rc_branch_mask(vi32 comparison) {
-    typedef i32 eight __attribute__((ext_vector_type(8)));
-    u32 all = 0, bits;
-    _Pragma("unroll") for (u32 first = 0; first < LANES; first += 8) {
-        __asm__("vmovmskps %1, %0" : "=r"(bits) : "x"(((eight *)&comparison)[first / 8]));
-        all |= bits << first;
+#define RC_SIGNS(bits, instruction)                                                                \
+    RC_INLINE mask rc_signs_##bits(vi##bits comparison) {                                          \
+        typedef i##bits part __attribute__((vector_size(32)));                                     \
+        u32 all = 0, signs;                                                                        \
+        _Pragma("unroll") for (u32 i = 0; i < LANES * bits / 256; i++) {                           \
+            __asm__(instruction " %1, %0" : "=r"(signs) : "x"(((part *)&comparison)[i]));          \
+            all |= signs << i * 256 / bits;                                                        \
+        }                                                                                          \
+        return all;                                                                                \
     }
-    return all;
-}
-#define RC_BRANCH_MASK(m) rc_branch_mask(RC_SELECT(m, (vi32) - 1, (vi32)0))
+RC_SIGNS(32, "vmovmskps")
+RC_SIGNS(64, "vmovmskpd")
+#define RC_BRANCH_MASK(bits, m) rc_signs_##bits(RC_SELECT(m, (vi##bits) - 1, (vi##bits)0))
 #else
-#define RC_BRANCH_MASK(m) (m)
+#define RC_BRANCH_MASK(bits, m) (m)
 #endif
 
 #define RC_EIGHT(F, n) F(n), F(n + 1), F(n + 2), F(n + 3), F(n + 4), F(n + 5), F(n + 6), F(n + 7)
@@ -89,9 +92,22 @@ RC_INLINE mask rc_branch_mask(vi32 comparison) {
 RC_DIVISION(udiv, urem, vu32)
 RC_DIVISION(sdiv, srem, vi32)
 
-/* Indices of 64 bits mostly hold small numbers. */
-#define RC_WIDE_DIVISION(name, narrow, V, operator)                                                \
+/* Divides a by b, and says whether it could. Doubles give a quotient below 2^50 to within a half,
+ * so the nearest integer is right or one too large. */
+RC_INLINE bool rc_divide_roughly(vu64 a, vu64 b, vu64 *quotient, vu64 *remainder) {
+    const vf64 rounded = RC_CONVERT(a, vf64) / RC_CONVERT(b, vf64) + 0x1p52;
+    const vu64 nearest = (vu64)rounded - (vu64)(vf64)0x1p52, rest = a - nearest * b;
+    const vu64 is_over = (vu64)((vi64)rest < 0);
+    *quotient = nearest + is_over, *remainder = rest + (b & is_over);
+    return !__builtin_reduce_or(nearest >> 50 | b >> 63);
+}
+
+/* Indices of 64 bits mostly hold small numbers, and modular arithmetic has small quotients. */
+#define RC_WIDE_DIVISION(name, narrow, V, operator, result)                                        \
     static __attribute__((noinline, unused)) vu64 rc_large_##name(vu64 a, vu64 b) {                \
+        vu64 quotient, remainder;                                                                  \
+        if (__builtin_reduce_or((V)a) >= 0 && rc_divide_roughly(a, b, &quotient, &remainder))      \
+            return result;                                                                         \
         return (vu64)((V)a operator(V) b);                                                         \
     }                                                                                              \
     RC_INLINE vu64 rc_##name##_vu64(vu64 a, vu64 b) {                                              \
@@ -99,10 +115,10 @@ RC_DIVISION(sdiv, srem, vi32)
             return rc_large_##name(a, b);                                                          \
         return RC_CONVERT(rc_##narrow##_vu32(RC_CONVERT(a, vu32), RC_CONVERT(b, vu32)), vu64);     \
     }
-RC_WIDE_DIVISION(udiv, sdiv, vu64, /)
-RC_WIDE_DIVISION(urem, srem, vu64, %)
-RC_WIDE_DIVISION(sdiv, sdiv, vi64, /)
-RC_WIDE_DIVISION(srem, srem, vi64, %)
+RC_WIDE_DIVISION(udiv, sdiv, vu64, /, quotient)
+RC_WIDE_DIVISION(urem, srem, vu64, %, remainder)
+RC_WIDE_DIVISION(sdiv, sdiv, vi64, /, quotient)
+RC_WIDE_DIVISION(srem, srem, vi64, %, remainder)
 
 /* Gives each lane the word at its place. Where the places stay the same in a loop, LLVM would make
  * its general shuffle a load for each lane. */

@@ -56,7 +56,7 @@
 
 #define RC_IDS RC_LANE_IDS(vi32)
 #define RC_EVERY_LANE(m, comparison) (((m) & ~RC_MASK(comparison)) == 0)
-#define RC_EVERY_WORD(m, comparison) (((m) & ~RC_BRANCH_MASK(RC_MASK(comparison))) == 0)
+#define RC_EVERY_WORD(m, comparison) (((m) & ~RC_BRANCH_MASK(32, RC_MASK(comparison))) == 0)
 #define RC_FIRST_LANE(m, vector)                                                                   \
     (RC_HAS_PERMUTE((vector)[0]) ? __builtin_shufflevector(vector, (vi32)__builtin_ctz(m))[0]      \
      : (m) == ALL                ? (vector)[0]                                                     \
