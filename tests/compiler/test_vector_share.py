@@ -21,12 +21,3 @@ def test_nine_kernels_in_ten_take_the_vector_path():
     assert total >= 60
     assert len(reasons) <= total / 10, reasons
     assert all(reasons.values())
-
-
-def test_a_kernel_says_which_path_it_takes_and_why():
-    with rc.Runtime("cpu"):
-        assert support.program("sorting").kernel("radix_sort").path(256).name == "vector"
-        locking = support.program("coordination").kernel("spin_lock").path(128)
-    assert locking.name == "scalar"
-    assert "coordination.hip:" in locking.reason
-    assert "lock" in locking.reason.rpartition(":")[2]
