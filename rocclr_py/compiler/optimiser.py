@@ -16,7 +16,10 @@ _LLVM_SETTINGS = (
     "amdgpu-internalize-symbols",
     # A short loop, such as one over a stencil or over xyz, is unrolled whole, which shows its
     # accesses to be neighbours. Other loops stay as they are, and quick to compile.
-    *("unroll-full-max-count=9", "unroll-threshold=250", "unroll-max-percent-threshold-boost=100"),
+    *("unroll-full-max-count=16", "unroll-max-percent-threshold-boost=100"),
+    # One that indexes a local array may have a larger body, since the array then needs no memory.
+    "amdgpu-unroll-threshold-private=1000",
+    *("amdgpu-unroll-threshold-local=0", "amdgpu-unroll-threshold-if=0"),
     *("unroll-runtime=0", "unroll-allow-partial=0", "unroll-allow-peeling=0"),
     "unroll-max-upperbound=0",
     # A loop's exit value in closed form would bring in integers wider than the source has.

@@ -25,3 +25,15 @@ def test_a_pointer_may_walk_over_locals(run, kernel, other):
                for (int i = 0; i < n; i += n / 10) sum += start[i]; o[t] = sum;"""
     (got,) = run(kernel("int n, int* o", body), 1, 64, 30, np.zeros(64 * 41, np.int32))
     assert got[:64].tolist() == [10 * t + 135 for t in range(64)]
+
+
+def test_a_small_matrix_that_short_loops_index_needs_no_memory(run, kernel, c_of):
+    body = """int m[16];
+              for (int i = 0; i < 16; i++) m[i] = x[64 * i + t] * (x[i] + t) / 7 % 1000;
+              for (int i = 0; i < 16; i++) o[64 * i + t] = m[i] + m[i % 4 * 4 + i / 4];"""
+    source = kernel("int* x, int* o", body)
+    x = np.arange(1024, dtype=np.int32).reshape(16, 64)
+    _, got = run(source, 1, 64, x, np.zeros_like(x))
+    m = (x * (x[0, :16, None] + np.arange(64)) // 7 % 1000).reshape(4, 4, 64)
+    np.testing.assert_array_equal(got.reshape(m.shape), m + m.swapaxes(0, 1))
+    assert "_local_" not in c_of(source)
