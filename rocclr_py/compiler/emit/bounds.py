@@ -32,6 +32,9 @@ def branch_comparisons(structure: Structure) -> set[Value]:
 
 def has_shortcut(values: Values, test: Value) -> bool:
     """Whether it compares a rising index with a uniform bound."""
+    # A narrower index could wrap within a vector and still end above where it began.
+    if test.args[0].type.bits < 32:
+        return False
     strides = [values.shapes[arg].stride for arg in test.args]
     return 0 in strides and any(0 < (each or 0) <= _LONGEST_STRIDE for each in strides)
 

@@ -38,3 +38,19 @@ def test_neighbours_in_a_line_share_one_prefetch(kernel, c_of):
     one = "int i = blockIdx.x * 64 + t; o[0] = x[i] + x[i + 900];"
     counts = [c_of(kernel("int* x, int* o", each)).count("prefetch(") for each in (body, one)]
     assert counts[0] == counts[1] > 0
+
+
+@pytest.mark.parametrize(
+    ("name", "dtype", "stride", "limit"),
+    [("signed char", np.int8, 19, 40), ("short", np.int16, 4999, 9000)],
+)
+def test_a_narrow_index_may_wrap_past_its_bound_within_a_vector(
+    run, kernel, name, dtype, stride, limit
+):
+    body = f"""{name} key = t * {stride}, step = 0; int j = t, sum = 0;
+               do sum += x[j], j += 64, step += 64; while (({name})(key + step) < {limit});
+               o[t] = sum;"""
+    x = np.ones(64 * 2048, np.int32)
+    _, got = run(kernel("int* x, int* o", body), 1, 64, x, np.zeros(64, np.int32))
+    keys = (stride * np.arange(64)[:, None] + 64 * np.arange(1, 1025)).astype(dtype)
+    assert got.tolist() == (1 + (keys >= limit).argmax(1)).tolist()
