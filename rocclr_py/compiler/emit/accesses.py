@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from rocclr_py.compiler.emit.records import LONGEST_RECORD, Records, streamed_array
 from rocclr_py.compiler.emit.scalar import memory_order
 from rocclr_py.compiler.lanes.divergence import Divergence
-from rocclr_py.compiler.portable.form import Space, Type, Value
+from rocclr_py.compiler.portable.form import BLOCK_SPACES, Space, Type, Value
 
 if TYPE_CHECKING:
     from rocclr_py.compiler.emit.values import Values
@@ -38,7 +38,7 @@ def may_wrap(access: Value, shapes: Divergence) -> bool:
     """Whether its address has a stride only if an index does not wrap between lanes."""
     shape = shapes[access.args[0]]
     # Two addresses that an index wraps between are too far apart for the block's own memory.
-    is_own = access.attr.space in (Space.SHARED, Space.LOCAL)
+    is_own = access.attr.space in BLOCK_SPACES
     return not (shape.exact or shape.stride is None or is_own)
 
 

@@ -10,13 +10,12 @@ import itertools
 from collections.abc import Iterable, Iterator
 
 from rocclr_py.compiler.lanes.divergence import Divergence
-from rocclr_py.compiler.portable.form import Block, Space, Value
-from rocclr_py.compiler.portable.operations import PURE
+from rocclr_py.compiler.portable.form import BLOCK_SPACES, Block, Value
+from rocclr_py.compiler.portable.operations import MOVES, PURE
 
 _FEWEST_ACCESSES = 2
 #: Instructions in all of a kernel's copies, which take time to compile.
 _MOST_COPIED = 600
-_MOVES = frozenset({"load", "store", "load_record", "store_record"})
 _CHEAP = (PURE - {"math"}) | {"field", "prefetch"}
 
 
@@ -36,14 +35,14 @@ def runs_to_copy(shapes: Divergence, masked: Iterable[Block]) -> dict[Value, lis
 
 def tests_mask(value: Value, shapes: Divergence) -> bool:
     """Whether it is an access with a stride, which has a path for a full mask."""
-    if value.op not in _MOVES or not shapes[value.args[0]].stride:
+    if value.op not in MOVES or not shapes[value.args[0]].stride:
         return False
-    return value.op != "load" or value.attr.space not in (Space.SHARED, Space.LOCAL)
+    return value.op != "load" or value.attr.space not in BLOCK_SPACES
 
 
 def _runs(block: Block, shapes: Divergence) -> Iterator[list[Value]]:
     def is_cheap(value: Value) -> bool:
-        if value.op in _MOVES:
+        if value.op in MOVES:
             return shapes[value.args[0]].stride is not None
         return value.op in _CHEAP
 

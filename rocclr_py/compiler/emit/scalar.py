@@ -6,11 +6,8 @@ from collections.abc import Sequence
 
 from rocclr_py.compiler.emit.operations import Dialect
 from rocclr_py.compiler.emit.text import string_literal
-from rocclr_py.compiler.portable.form import Function, Space, Type, Value
+from rocclr_py.compiler.portable.form import BLOCK_SPACES, Function, Space, Type, Value
 from rocclr_py.compiler.portable.operations import ARITHMETIC, OPERATIONS
-
-#: One host thread runs a whole block, so the block's own memory needs no lock or fence.
-_BLOCK_SPACES = (Space.SHARED, Space.LOCAL)
 
 
 class ClangDialect(Dialect):
@@ -85,7 +82,8 @@ class ScalarDialect(ClangDialect):
             case "load" | "store":
                 return self._access(value, args)
             case "atomic" | "cas":
-                own = attr.space in _BLOCK_SPACES
+                # One host thread runs a whole block, so its own memory needs no lock or fence.
+                own = attr.space in BLOCK_SPACES
                 macro = "RC_OWN" if own else "RC_ATOMIC"
                 if op == "cas" or (attr.operation == "add" and not own):
                     return f"{macro}_{(attr.operation or op).upper()}({tag}, {listed})"
@@ -134,5 +132,5 @@ def memory_order(value: Value) -> str:
     # LLVM does not infer the space of a volatile access.
     while pointer.op in ("ptradd", "element"):
         pointer = pointer.args[0]
-    is_own = access.space in _BLOCK_SPACES or pointer.op == "shared"
+    is_own = access.space in BLOCK_SPACES or pointer.op == "shared"
     return "RC_WITHIN_BLOCK" if is_own else "RC_ACQUIRE_RELEASE"

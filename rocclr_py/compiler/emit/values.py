@@ -21,7 +21,7 @@ from rocclr_py.compiler.emit.scalar import ScalarDialect
 from rocclr_py.compiler.emit.text import Text
 from rocclr_py.compiler.emit.vector import VECTOR_MATH, VectorDialect
 from rocclr_py.compiler.lanes.divergence import Divergence
-from rocclr_py.compiler.portable.form import Space, Type, Value
+from rocclr_py.compiler.portable.form import BLOCK_SPACES, Type, Value
 from rocclr_py.compiler.portable.operations import (
     ARITHMETIC,
     COMPARISONS,
@@ -308,7 +308,7 @@ class Values:
         pointer, operand = value.args
         if not self.shapes[pointer].is_uniform or value.type is Type.PTR:
             return False
-        if value.attr.space in (Space.SHARED, Space.LOCAL):
+        if value.attr.space in BLOCK_SPACES:
             return False
         operands = f"{self.scalar(pointer)}, {self.vector(operand)}"
         args = f"{value.attr.operation}, {value.type.tag}, {operands}"

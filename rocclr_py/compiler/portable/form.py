@@ -60,6 +60,10 @@ class Space(enum.Enum):
     LOCAL = 5
 
 
+#: The memory that only one block can reach.
+BLOCK_SPACES = (Space.SHARED, Space.LOCAL)
+
+
 @attrs.define(eq=False)
 class Variable:
     """A named piece of memory, at an offset in the data image or in a block's shared memory."""

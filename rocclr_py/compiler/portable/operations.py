@@ -234,6 +234,8 @@ ARITHMETIC = frozenset(_ARITHMETIC)
 COMPARISONS = frozenset(name for name in ARITHMETIC if OPERATIONS[name].result == "bool")
 PURE = having(Trait.PURE)
 ACCESSES = having(Trait.ACCESS)
+#: The accesses that only move data, at an address for each lane.
+MOVES = frozenset({"load", "store", "load_record", "store_record"})
 MAY_STOP = having(Trait.MAY_STOP)
 BLOCK_SYNC_POINTS = having(Trait.BLOCK_WIDE)
 SYNC_POINTS = having(Trait.BLOCK_WIDE | Trait.WARP_WIDE)

@@ -6,7 +6,15 @@ from rocclr_py.compiler.lanes.divergence import Divergence
 from rocclr_py.compiler.lanes.shapes import arithmetic_shape
 from rocclr_py.compiler.lanes.shuffles import is_butterfly
 from rocclr_py.compiler.portable.builder import Builder, rewrite
-from rocclr_py.compiler.portable.form import Function, Space, Type, Value, const, sources_of
+from rocclr_py.compiler.portable.form import (
+    BLOCK_SPACES,
+    Function,
+    Space,
+    Type,
+    Value,
+    const,
+    sources_of,
+)
 from rocclr_py.compiler.portable.operations import ACCESSES
 from rocclr_py.compiler.portable.verifier import compiler_pass
 from rocclr_py.compiler.targets.cpu.linear import is_multiple
@@ -86,7 +94,7 @@ def index_addresses(function: Function, shapes: Divergence) -> None:
             return
         if not all(is_multiple(offset, size) for offset in moving):
             return
-        if value.attr.space in (Space.SHARED, Space.LOCAL):
+        if value.attr.space in BLOCK_SPACES:
             total = const(Type.I32, 0)
             for offset in moving:
                 total = build.binary("add", total, build.resize(offset, Type.I32))

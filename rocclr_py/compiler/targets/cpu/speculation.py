@@ -111,6 +111,7 @@ class Guard:
                 if value in assumed:
                     self.substitutes[value] = self._assume(value, args)
                 else:
+                    # A copy keeps the knowledge that it cannot wrap.
                     self.substitutes[value] = attrs.evolve(value, args=args)
                     self._build.block.body.append(self.substitutes[value])
 

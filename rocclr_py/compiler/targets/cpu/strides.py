@@ -7,6 +7,7 @@ from rocclr_py.compiler.lanes.divergence import Divergence
 from rocclr_py.compiler.portable.builder import Builder
 from rocclr_py.compiler.portable.form import Block, Space, Type, Value, const
 from rocclr_py.compiler.portable.loops import Loop, Structure
+from rocclr_py.compiler.portable.operations import MOVES
 from rocclr_py.compiler.targets.cpu.addresses import accessed_type
 
 _DEEPEST_ADDRESS = 24
@@ -15,7 +16,7 @@ _DEEPEST_ADDRESS = 24
 def is_sequential(value: Value, shapes: Divergence) -> bool:
     """Whether it is an access to a run of global memory, with no more than small gaps."""
     return (
-        value.op in ("load", "store", "load_record", "store_record")
+        value.op in MOVES
         and value.attr.space is Space.GLOBAL
         and 0 < (shapes[value.args[0]].stride or 0) <= LONGEST_RECORD * accessed_type(value).size
     )
